@@ -1,0 +1,37 @@
+package shell
+
+import (
+	"context"
+	"io"
+)
+
+// Invocation is a command line with everything that a process would bring to it.
+type Invocation struct {
+	Args           []string // Args[0] is the name that it was called by
+	Env            []string // NAME=value
+	Dir            string   // absolute
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer // nil streams are the null device
+}
+
+// Program runs in process in the place of an executable, and returns its status.
+type Program func(context.Context, Invocation) int
+
+// Edit replaces before[Old:OldEnd] with after[New:NewEnd].
+type Edit struct{ Old, OldEnd, New, NewEnd int }
+
+// Host is what the embedding program adds to Bash. Any field may be nil. A
+// shell called bash or sh uses only Diff.
+type Host struct {
+	// Verb finds what runs "bashy NAME ...", or returns nil. The program's Args
+	// start with NAME. typed says that the command stands in a -c string or
+	// came from a prompt or standard input, not from a script file.
+	Verb func(name string, typed bool) Program
+
+	// Registered finds the registered command that fills in for at.Args[0]
+	// where Bash would say "command not found", or returns nil.
+	Registered func(at Invocation) Program
+
+	// Diff compares two lists of lines, for the diff tool.
+	Diff func(before, after []string) []Edit
+}
