@@ -1,0 +1,35 @@
+package fault
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Nearest is the known name that was most likely meant, or "" if none is close.
+func Nearest(typed string, known []string) string {
+	const longest = 200 // the distance is quadratic, and no name is this long
+	if len(typed) > longest {
+		return ""
+	}
+	typed = strings.ToLower(typed)
+	best, bestDistance := "", max(2, len(typed)/4)+1
+	for _, name := range known {
+		distance := levenshtein.ComputeDistance(typed, strings.ToLower(name))
+		if len(typed) >= 3 && strings.HasPrefix(name, typed) {
+			distance = min(distance, 2)
+		}
+		if distance < bestDistance && distance < len(typed) {
+			best, bestDistance = name, distance
+		}
+	}
+	return best
+}
+
+// Suggest replaces the hint with the nearest known name, if one is close.
+func (e *Error) Suggest(typed string, known []string) *Error {
+	if name := Nearest(typed, known); name != "" {
+		return e.Hintf("did you mean %q?", name)
+	}
+	return e
+}

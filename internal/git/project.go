@@ -1,0 +1,66 @@
+package git
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bashy/bashy/internal/process"
+)
+
+// Project is the user's repository, as seen from one of its worktrees.
+type Project struct {
+	Root      string // the top of this worktree
+	GitDir    string // this worktree's own git directory
+	CommonDir string // the git directory that all worktrees share
+}
+
+// Discover finds the project around dir, or nil. It reads the files that
+// gitrepository-layout(5) describes, which saves every verb a process.
+func Discover(dir string) *Project {
+	if physical, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = physical
+	}
+	for {
+		if project := projectAt(dir); project != nil {
+			return project
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return nil
+		}
+		dir = parent
+	}
+}
+
+func projectAt(root string) *Project {
+	gitDir := filepath.Join(root, ".git")
+	if target, ok := strings.CutPrefix(firstLine(gitDir), "gitdir: "); ok {
+		gitDir = process.Resolve(root, target)
+	}
+	if _, err := os.Stat(filepath.Join(gitDir, "HEAD")); err != nil {
+		return nil
+	}
+	common := process.Resolve(gitDir, firstLine(filepath.Join(gitDir, "commondir")))
+	if physical, err := filepath.EvalSymlinks(common); err == nil {
+		common = physical
+	}
+	return &Project{Root: root, GitDir: gitDir, CommonDir: common}
+}
+
+// MainRoot is the main checkout, or the git directory of a project that has none.
+func (p *Project) MainRoot() string {
+	if filepath.Base(p.CommonDir) == ".git" {
+		return filepath.Dir(p.CommonDir)
+	}
+	if p.GitDir == p.CommonDir {
+		return p.Root
+	}
+	return p.CommonDir
+}
+
+func firstLine(path string) string {
+	content, _ := os.ReadFile(path) // a folder or a missing file has no line
+	line, _, _ := strings.Cut(string(content), "\n")
+	return strings.TrimSuffix(line, "\r")
+}

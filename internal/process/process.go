@@ -1,0 +1,32 @@
+// Package process finds and controls the programs that verbs start. It imports
+// only environ.
+package process
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/bashy/bashy/internal/environ"
+)
+
+// Find resolves a program's name as seen from dir, by the PATH in env.
+func Find(name, dir string, env environ.Env) (string, error) {
+	if filepath.Base(name) != name {
+		return exec.LookPath(Resolve(dir, name))
+	}
+	for _, folder := range filepath.SplitList(env.Get("PATH")) {
+		if path, err := exec.LookPath(Resolve(dir, filepath.Join(folder, name))); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s: %w", name, exec.ErrNotFound)
+}
+
+// Resolve makes absolute a path that is relative to dir.
+func Resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
