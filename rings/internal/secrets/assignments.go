@@ -1,0 +1,141 @@
+package secrets
+
+import "strings"
+
+const (
+	maxName     = 64  // how much of a name is read, from its end
+	valueSample = 256 // how much of a value decides whether it is a secret
+)
+
+// assignments finds literal secrets after "=", ":", ":=" or "=>" and a telling
+// name, in any language, and the credentials of Authorization headers.
+func assignments(text string) (spans []span) {
+	for i := 0; i < len(text); i++ {
+		if text[i] != '=' && text[i] != ':' {
+			continue
+		}
+		name := nameBefore(text, i)
+		kind := kindOfName(name)
+		if kind == "" {
+			continue
+		}
+		start := i + 1
+		if next := ahead(text, i, 2); next == ":=" || next == "=>" {
+			start++
+		} else if next == "==" || next == "::" {
+			continue
+		}
+		v := valueAt(text, skip(text, start, isBlank))
+		v.exported = text[i] == '=' && !anyOf(ahead(text, start, 1), isBlank) && !anyOf(name, isLower)
+		if kind == "authorization" {
+			v = credentialsAt(text, v.start)
+		}
+		if v.isSecret(text, kind) {
+			i = v.end(text, len(text))
+			spans = append(spans, span{v.start, i, kind})
+		}
+	}
+	return spans
+}
+
+// nameBefore returns the name that the operator at i assigns to, without the
+// quotes or brackets around it.
+func nameBefore(text string, i int) string {
+	text = text[max(0, i-maxName):i]
+	end := skipBack(text, len(text), isBlank)
+	if endsWithAny(text[:end], `"]`, `']`) {
+		end--
+	}
+	end = skipBack(text, end, func(c byte) bool { return isQuote(c) || c == '\\' || c == '*' })
+	return text[skipBack(text, end, isBase64URL):end]
+}
+
+// kindOfName returns what a variable of that name would hold, or "".
+func kindOfName(name string) string {
+	if len(name) < len("token") {
+		return ""
+	}
+	name = strings.ReplaceAll(strings.ToLower(name), "-", "_")
+	joined := strings.ReplaceAll(name, "_", "")
+	switch {
+	case endsWithAny(joined, "authorization"):
+		return "authorization"
+	case endsWithAny(joined, "password", "passwd", "passphrase") || endsWithAny(name, "_pass", "_pwd"):
+		return "password"
+	case endsWithAny(joined, "pagetoken", "nexttoken", "continuationtoken", "idempotencytoken", "locktoken"):
+		return ""
+	case endsWithAny(joined, "token"):
+		return "token"
+	case endsWithAny(joined, "apikey", "accesskey", "accountkey", "authkey", "licensekey"):
+		return "api-key"
+	case endsWithAny(joined, "secret", "secretkey", "secretkeybase", "privatekey", "signingkey", "encryptionkey", "masterkey"):
+		return "secret"
+	}
+	return ""
+}
+
+// value is what stands to the right of an assignment.
+type value struct {
+	start    int
+	quote    byte // 0 for a bare value
+	exported bool // it is set as NAME=value, where a bare word is a literal
+}
+
+func valueAt(text string, i int) value {
+	if strings.HasPrefix(text[i:], `\"`) {
+		i++
+	}
+	if i < len(text) && isQuote(text[i]) {
+		return value{start: i + 1, quote: text[i]}
+	}
+	return value{start: i}
+}
+
+// credentialsAt passes over an Authorization header's scheme.
+func credentialsAt(text string, i int) value {
+	end := skip(text, i, isLetter)
+	switch strings.ToLower(text[i:end]) {
+	case "basic", "bearer", "token", "bot", "apikey", "key", "negotiate", "ntlm", "oauth":
+		return value{start: skip(text, end, isBlank)}
+	}
+	return value{start: i}
+}
+
+// end returns where the value ends, reading no further than limit.
+func (v value) end(text string, limit int) int {
+	text = text[:min(limit, len(text))]
+	if v.quote != 0 {
+		end := skip(text, v.start, func(c byte) bool { return c != v.quote && c != '\n' })
+		return max(v.start, len(strings.TrimRight(text[:end], "\\\r")))
+	}
+	end := v.start
+	for end < len(text) && text[end] > ' ' && text[end] < 0x7f && !endsBareValue(text, end) {
+		end++
+	}
+	return v.start + len(strings.TrimRight(text[v.start:end], ".:)}"))
+}
+
+func endsBareValue(text string, i int) bool {
+	if text[i] == '&' { // only if another parameter of a query follows
+		return strings.HasPrefix(text[skip(text, i+1, isBase64URL):], "=") || ahead(text, i, 2) == "&&"
+	}
+	return isQuote(text[i]) || strings.IndexByte(`,;\`, text[i]) >= 0
+}
+
+func (v value) isSecret(text, kind string) bool {
+	literal := text[v.start:v.end(text, v.start+valueSample)]
+	if len(literal) < 6 || isPlaceholder(literal) || isLocation(literal) || v.quote == 0 && isCode(literal) {
+		return false
+	}
+	if anyOf(literal, isBlank) {
+		return kind == "password" && v.exported
+	}
+	digits, lower := anyOf(literal, isDigit), anyOf(literal, isLower)
+	if kind != "password" {
+		mixedCase := lower && anyOf(literal[1:], isUpper)
+		return len(literal) >= 12 && digits && anyOf(literal, isLetter) || len(literal) >= 8 && v.exported && digits ||
+			len(literal) >= 20 && (v.quote != 0 || v.exported) && (mixedCase || allOf(literal, isAlnum)) ||
+			len(literal) >= 12 && kind == "authorization" && mixedCase
+	}
+	return v.quote != 0 || v.exported || digits || strings.ContainsAny(literal, "!@#%^")
+}
