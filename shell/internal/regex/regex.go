@@ -1,0 +1,225 @@
+package regex
+
+import (
+	"bytes"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Flags choose a pattern's dialect.
+type Flags uint16
+
+// The zero Flags is a basic expression over UTF-8 text.
+const (
+	Extended   Flags = 1 << iota // ERE, not BRE
+	IgnoreCase                   // letters match in either case
+	Bytes                        // the C locale: each byte is a character
+	Multiline                    // ^ and $ also match at newlines, and . does not match one
+	Fixed                        // no character is special
+	WholeWord                    // no word character may touch the match
+	Whole                        // the match must be the whole text
+	Lenient                      // an ERE operator with nothing to repeat is no error
+	SedEscapes                   // \n, \t, \xHH, \oNNN, \dNNN and \cX are characters
+	AwkEscapes                   // the escapes of awk's strings, in brackets too
+)
+
+// ErrTooComplex says that a search with back-references reached its step limit.
+var ErrTooComplex = errors.New("regular expression is too complex: its back-references need too many steps")
+
+// Regexp is a compiled pattern. It is safe for concurrent use.
+type Regexp struct {
+	forward, backward *program
+	groups            int
+	backrefs          bool
+	anchored          bool   // every match starts at the start of the text
+	required          []byte // every match contains this
+	onlyRequired      bool   // and is nothing more
+
+	idle  atomic.Pointer[machine] // spares the usual single user a trip to the pool
+	spare sync.Pool
+}
+
+// machine is the mutable state of one search at a time.
+type machine struct {
+	forward, backward dfa
+	backtracker       backtracker
+}
+
+const maxCached = 256
+
+type cacheKey struct {
+	pattern string
+	flags   Flags
+}
+
+var cache struct {
+	sync.Mutex
+	compiled map[cacheKey]*Regexp
+}
+
+// Compile parses a pattern, or finds it among those compiled lately. Its errors
+// are worded as glibc's are.
+func Compile(pattern string, flags Flags) (*Regexp, error) {
+	key := cacheKey{pattern, flags}
+	cache.Lock()
+	re := cache.compiled[key]
+	cache.Unlock()
+	if re != nil {
+		return re, nil
+	}
+	re, err := compile([]string{pattern}, flags)
+	if err != nil {
+		return nil, err
+	}
+	cache.Lock()
+	defer cache.Unlock()
+	if cache.compiled == nil || len(cache.compiled) >= maxCached {
+		cache.compiled = map[cacheKey]*Regexp{}
+	}
+	cache.compiled[key] = re
+	return re, nil
+}
+
+// CompileAny gives a Regexp that matches wherever one of the patterns does.
+func CompileAny(patterns []string, flags Flags) (*Regexp, error) {
+	if len(patterns) == 1 {
+		return Compile(patterns[0], flags)
+	}
+	return compile(patterns, flags)
+}
+
+func compile(patterns []string, flags Flags) (*Regexp, error) {
+	re := &Regexp{}
+	trees := make([]*node, len(patterns))
+	for i, pattern := range patterns {
+		p := parser{text: pattern, flags: flags, groups: re.groups, firstGroup: re.groups}
+		tree, err := p.parse()
+		if err != nil {
+			return nil, err
+		}
+		trees[i], re.groups, re.backrefs = tree, p.groups, re.backrefs || p.backrefs
+	}
+	tree := anyOf(trees)
+	switch {
+	case flags&Whole != 0:
+		tree = sequence(assertion(textStart), tree, assertion(textEnd))
+	case flags&WholeWord != 0:
+		tree = sequence(assertion(noWordBefore), tree, assertion(noWordAfter))
+	}
+	if tree.size() > maxProgram {
+		return nil, errTooBig
+	}
+	re.anchored = tree.anchored()
+	if flags&IgnoreCase == 0 {
+		re.required, re.onlyRequired = tree.requiredText()
+	}
+	re.forward = newProgram(tree, re.groups, flags)
+	re.backward = newProgram(tree.reversed(), re.groups, flags)
+	return re, nil
+}
+
+// NumSubexp is the number of groups in the pattern.
+func (re *Regexp) NumSubexp() int { return re.groups }
+
+// Required gives text that every match contains. It may be empty.
+func (re *Regexp) Required() []byte { return re.required }
+
+func (re *Regexp) acquire() *machine {
+	if m := re.idle.Swap(nil); m != nil {
+		return m
+	}
+	if m, ok := re.spare.Get().(*machine); ok {
+		return m
+	}
+	return &machine{
+		forward:     dfa{program: re.forward, floating: !re.anchored},
+		backward:    dfa{program: re.backward},
+		backtracker: backtracker{program: re.forward},
+	}
+}
+
+func (re *Regexp) release(m *machine) {
+	if !re.idle.CompareAndSwap(nil, m) {
+		re.spare.Put(m)
+	}
+}
+
+// Match says whether text contains a match. The only error is ErrTooComplex.
+func (re *Regexp) Match(text []byte) (bool, error) {
+	if re.onlyRequired {
+		return bytes.Contains(text, re.required), nil
+	}
+	if re.backrefs {
+		var bounds [2]int
+		return re.Search(text, 0, bounds[:])
+	}
+	m := re.acquire()
+	found := m.forward.matches(text)
+	re.release(m)
+	return found, nil
+}
+
+// Search finds the leftmost-longest match that starts at or after from; anchors
+// still see the whole text. It fills groups, of at least two elements, with the
+// offsets of the match and of as many groups as fit, and -1 for those that took
+// no part. The only error is ErrTooComplex.
+func (re *Regexp) Search(text []byte, from int, groups []int) (bool, error) {
+	for i := 2; i < len(groups); i++ {
+		groups[i] = -1
+	}
+	if re.anchored && from > 0 {
+		return false, nil
+	}
+	if len(re.required) > 0 && !re.anchored {
+		at := bytes.Index(text[from:], re.required)
+		if at < 0 {
+			return false, nil
+		}
+		if re.onlyRequired {
+			groups[0], groups[1] = from+at, from+at+len(re.required)
+			return true, nil
+		}
+	}
+	m := re.acquire()
+	defer re.release(m)
+	// The DFA takes a back-reference for any text, so it can still rule a match out.
+	end := m.forward.matchEnd(text, from)
+	if end < 0 {
+		return false, nil
+	}
+	if re.backrefs {
+		return m.backtracker.search(text, from, groups)
+	}
+	groups[0], groups[1] = 0, end
+	if !re.anchored {
+		groups[0] = m.backward.matchStart(text, from, end)
+	}
+	if len(groups) > 2 && re.groups > 0 {
+		m.backtracker.fillGroups(text, groups)
+	}
+	return true, nil
+}
+
+// MatchString is Match for a string.
+func (re *Regexp) MatchString(text string) (bool, error) { return re.Match(view(text)) }
+
+// SearchString is Search for a string.
+func (re *Regexp) SearchString(text string, from int, groups []int) (bool, error) {
+	return re.Search(view(text), from, groups)
+}
+
+// FindStringSubmatchIndex gives the offsets of the first match and of all its
+// groups, as package regexp does. It gives nil if there is no match, or if the
+// search reached the step limit; SearchString tells those apart.
+func (re *Regexp) FindStringSubmatchIndex(text string) []int {
+	groups := make([]int, 2*re.groups+2)
+	if found, _ := re.SearchString(text, 0, groups); !found {
+		return nil
+	}
+	return groups
+}
+
+// view is safe because no search writes to its text.
+func view(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }

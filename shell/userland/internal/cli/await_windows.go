@@ -1,0 +1,7 @@
+package cli
+
+import "os"
+
+// awaitInput does not wait on Windows, which cannot poll a pipe; a cancelled
+// tool stops after its next read.
+func (r *Run) awaitInput(*os.File) {}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/regex"
+)
+
+func (r *Run) locale(category string) string {
+	return cmp.Or(r.Getenv("LC_ALL"), r.Getenv(category), r.Getenv("LANG"), "C")
+}
+
+// UTF8 says whether characters are UTF-8 rather than bytes.
+func (r *Run) UTF8() bool {
+	_, charset, _ := strings.Cut(r.locale("LC_CTYPE"), ".")
+	return strings.EqualFold(charset, "UTF-8") || strings.EqualFold(charset, "utf8")
+}
+
+// RegexFlags gives the flags that the locale calls for.
+func (r *Run) RegexFlags() regex.Flags {
+	if r.UTF8() {
+		return 0
+	}
+	return regex.Bytes
+}
+
+// NeedPlainLocale falls back unless the category, such as LC_COLLATE, follows
+// the C locale. With nothing to fall back on the tool goes on in the C locale,
+// as GNU's do when a locale is not installed.
+func (r *Run) NeedPlainLocale(category string) {
+	if language, _, _ := strings.Cut(r.locale(category), "."); language != "C" && language != "POSIX" {
+		r.FallBack()
+	}
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Path makes a name absolute. It cleans nothing away, since "link/.." and a
+// trailing slash mean something to the system.
+func (r *Run) Path(name string) string {
+	switch {
+	case name == "/dev/null":
+		return os.DevNull
+	case name == "" || name[0] == '/' || filepath.IsAbs(name):
+		return name
+	}
+	return Join(r.Dir, name)
+}
+
+// Join adds a name to a directory's, and cleans nothing away.
+func Join(dir, name string) string {
+	if dir == "" || os.IsPathSeparator(dir[len(dir)-1]) {
+		return dir + name
+	}
+	return dir + "/" + name
+}
+
+// Base is the last part of a name, as basename gives it.
+func Base(name string) string {
+	if name == "" {
+		return ""
+	}
+	return filepath.ToSlash(filepath.Base(name))
+}
+
+// Parent is the rest of a name, as dirname gives it.
+func Parent(name string) string {
+	dir, _ := filepath.Split(strings.TrimRight(name, "/"))
+	if dir = strings.TrimRight(dir, "/"); dir != "" {
+		return dir
+	}
+	if strings.HasPrefix(name, "/") {
+		return "/"
+	}
+	return "."
+}
+
+// FileOf gives the real file behind a stream, or nil.
+func FileOf(stream any) *os.File {
+	switch stream := stream.(type) {
+	case *os.File:
+		return stream
+	case interface{ File() *os.File }:
+		return stream.File()
+	}
+	return nil
+}
+
+// RegularFile describes the regular file behind a stream, or gives nil.
+func RegularFile(stream any) fs.FileInfo {
+	if file := FileOf(stream); file != nil {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info
+		}
+	}
+	return nil
+}
+
+// descriptor gives the stream that a name such as /dev/fd/3 has in the shell.
+func (r *Run) descriptor(name string) (io.ReadWriteCloser, bool) {
+	if !strings.HasPrefix(name, "/dev/") && !strings.HasPrefix(name, "/proc/self/") {
+		return nil, false
+	}
+	return r.Shell.Descriptor(name)
+}
+
+// IsDescriptor says whether a name stands for one of the shell's descriptors.
+func (r *Run) IsDescriptor(name string) bool {
+	stream, ok := r.descriptor(name)
+	if ok {
+		stream.Close()
+	}
+	return ok
+}
+
+// Stat describes the file that a name leads to.
+func (r *Run) Stat(name string) (fs.FileInfo, error) { return os.Stat(r.Path(name)) }
+
+// Lstat describes a name without following a final symbolic link.
+func (r *Run) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(r.Path(name)) }
+
+// ReadDir lists a directory in the system's own order.
+func (r *Run) ReadDir(name string) ([]fs.DirEntry, error) {
+	r.CheckCancelled()
+	dir, err := os.Open(r.Path(name))
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.ReadDir(-1)
+}
