@@ -1,0 +1,16 @@
+// Package taskfile reads TASKS.md: its Markdown, front matter and includes, and
+// the meaning of each key. It runs nothing, and imports only fault and environ.
+package taskfile
+
+// The limits of a task file. docs/dag.md lists them.
+const (
+	maxFileBytes    = 8 << 20 // of a file and all that it includes
+	maxFrontMatter  = 64 << 10
+	maxIncludeDepth = 16
+	maxValueBytes   = 128 << 10 // once variables are put in
+	maxMatrix       = 1024
+	maxRetries      = 100
+
+	// MaxTargets bounds the targets of a file, and those of a plan with its matrices spelt out.
+	MaxTargets = 20_000
+)

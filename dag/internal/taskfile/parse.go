@@ -1,0 +1,132 @@
+package taskfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/bashy/bashy/internal/fault"
+)
+
+// File is a task file as it was written.
+type File struct {
+	Name, Description string
+	Default           []Setting
+	Definitions       []*Definition
+	Warnings          []string
+
+	includes, vars []Setting
+}
+
+// Setting is a key and its value, with no variable put in yet.
+type Setting struct {
+	Place
+	Key, Value string
+}
+
+// Definition is a target as it was written.
+type Definition struct {
+	Place
+	Name, Description, Body string
+
+	settings []Setting
+	listKey  string // a key with no value, whose values follow as list items
+	hasBody  bool
+	foreign  *block // the first fence in another language
+}
+
+// keys lists what a line of a target may start with.
+func keys() []string {
+	return []string{
+		"requires", "sources", "inputs", "generates", "env", "secrets", "tools", "effects",
+		"when", "timeout", "retries", "matrix", "ensure",
+	}
+}
+
+// parse reads one file, without its includes.
+func parse(name string, data []byte) (*File, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || slices.Contains(data, 0) {
+		return nil, fault.Failed("%s is not text", name).Hintf("save it as UTF-8")
+	}
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n")
+	f := &File{}
+	start, err := f.readFrontMatter(name, lines)
+	if err != nil {
+		return nil, err
+	}
+	blocks, err := splitBlocks(name, lines, start)
+	if err != nil {
+		return nil, err
+	}
+	return f, f.readTargets(blocks)
+}
+
+func (f *File) readTargets(blocks []block) error {
+	isTasks := func(b block) bool { return b.kind == heading && b.level == 2 && strings.EqualFold(b.text, "tasks") }
+	level, inside := 2, true
+	if slices.ContainsFunc(blocks, isTasks) {
+		level, inside = 3, false
+	}
+	var current *Definition
+	for _, b := range blocks {
+		switch {
+		case b.kind == heading && b.level < level:
+			current, inside = nil, level == 2 || isTasks(b)
+		case b.kind == heading && b.level == level && inside:
+			if b.text == "" {
+				return b.Errorf("this target has no name")
+			}
+			current = &Definition{Place: b.Place, Name: b.text}
+			f.Definitions = append(f.Definitions, current)
+		case current != nil && b.kind == fence:
+			current.addFence(b)
+		case current != nil && b.kind == proseLine:
+			f.addLine(current, b)
+		}
+	}
+	return nil
+}
+
+func (d *Definition) addFence(b block) {
+	d.listKey = ""
+	switch {
+	case d.hasBody:
+	case slices.Contains([]string{"", "bash", "sh", "shell"}, b.language):
+		d.Body, d.hasBody = b.text, true
+	case d.foreign == nil:
+		d.foreign = &b
+	}
+}
+
+// addLine takes a key, also as a list item or in bold, or else prose.
+func (f *File) addLine(d *Definition, b block) {
+	label, value, found := strings.Cut(b.text, ":")
+	key := strings.ToLower(strings.Trim(label, "-+*_ \t\u00a0"))
+	if found && slices.Contains(keys(), key) {
+		if strings.Count(label, "**") == 1 {
+			value = strings.TrimPrefix(value, "**")
+		}
+		d.listKey = key
+		if value = strings.TrimSpace(value); value != "" {
+			d.settings, d.listKey = append(d.settings, Setting{b.Place, key, value}), ""
+		}
+		return
+	}
+	if d.listKey != "" && (strings.HasPrefix(b.text, "- ") || strings.HasPrefix(b.text, "* ")) {
+		d.settings = append(d.settings, Setting{b.Place, d.listKey, strings.TrimSpace(b.text[1:])})
+		return
+	}
+	d.listKey = ""
+	if found && len(key) > len("note") && IsName(key) {
+		if meant := fault.Nearest(key, keys()); meant != "" {
+			f.Warnings = append(f.Warnings, fmt.Sprintf("%s: %q is read as prose; did you mean %q?", b.Place, key+":", meant+":"))
+		}
+	}
+	if d.Description == "" && strings.Trim(b.text, "-=*_") != "" {
+		d.Description = b.text
+	}
+}

@@ -1,0 +1,205 @@
+package dag
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/bashy/bashy/internal/environ"
+	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/shell"
+)
+
+// Options says how a plan is carried out.
+type Options struct {
+	Shell     shell.Program // runs "bashy -c TEXT NAME"
+	Cache     string        // a folder for what is remembered between runs
+	Jobs      int           // targets at a time; less than 1 means 1
+	KeepGoing bool          // after a failure, run whatever does not depend on it
+	Force     bool          // nothing counts as up to date
+
+	// With one job, targets use these streams themselves. With more, each
+	// target's output is written in one piece when it ends, and Stdin is unused.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Capture        bool // put output in the results instead
+
+	// Progress is told when a target's output begins, with StatusRunning, and of
+	// each result. It is never called twice at once. It may be nil.
+	Progress func(Result)
+}
+
+// Status is what became of a target.
+type Status string
+
+// The statuses. Scripts depend on them.
+const (
+	StatusRunning  Status = "running"
+	StatusDone     Status = "done"
+	StatusUpToDate Status = "up-to-date"
+	StatusRestored Status = "restored" // its outputs came from an earlier run with the same inputs
+	StatusSkipped  Status = "skipped"  // by When
+	StatusFailed   Status = "failed"
+	StatusNotRun   Status = "not-run" // because of a failure or an interruption
+
+	StatusWouldRun     Status = "would-run"
+	StatusWouldRestore Status = "would-restore"
+)
+
+// Result is what happened, or would happen, to one target.
+type Result struct {
+	Name       string   `json:"name"`
+	Status     Status   `json:"status"`
+	Reason     string   `json:"reason"` // why it ran, failed or was left out
+	Exit       int      `json:"exit"`
+	Attempts   int      `json:"attempts"`
+	DurationMS int64    `json:"duration_ms"`
+	Effects    []string `json:"effects"`
+	Checks     []Check  `json:"checks"`
+	Warnings   []string `json:"warnings"`
+	Body       string   `json:"body,omitempty"` // in a prediction
+	Stdout     string   `json:"stdout,omitempty"`
+	Stderr     string   `json:"stderr,omitempty"`
+
+	outcome string // a digest of all that dependents may have got from it
+}
+
+// Check is an Ensure line that was tried.
+type Check struct {
+	Command string `json:"command"`
+	Passed  bool   `json:"passed"`
+	Exit    int    `json:"exit"`
+}
+
+func newResult(s *step, status Status) Result {
+	return Result{Name: s.Name, Status: status, Effects: append([]string{}, s.Effects...), Checks: []Check{}, Warnings: []string{}}
+}
+
+// depthVariable counts the runs around this one, for targets that call dag.
+const (
+	depthVariable = "BASHY_DAG_DEPTH"
+	maxDepth      = 32
+)
+
+// run is one pass over a plan.
+type run struct {
+	Options
+	plan    *Plan
+	dir     string      // where bodies run and paths start
+	env     environ.Env // with the variables
+	vars    string      // their digest
+	depth   int
+	memory  memory
+	results []Result // a step's is final before its dependents start
+	tools   sync.Map // name and PATH to digest
+	console sync.Mutex
+}
+
+func (p *Plan) newRun(options Options) *run {
+	scope := p.graph.file.Scope
+	r := &run{Options: options, plan: p, dir: filepath.Dir(p.graph.path), memory: newMemory(options.Cache, p.graph.path)}
+	r.Jobs = max(r.Jobs, 1)
+	r.depth, _ = strconv.Atoi(scope.Env.Get(depthVariable))
+	r.env = scope.Env.With(append(scope.Vars(), depthVariable+"="+strconv.Itoa(r.depth+1), "PWD="+r.dir)...)
+	r.vars = digest(scope.Vars()...)
+	for _, s := range p.steps {
+		r.results = append(r.results, newResult(s, StatusNotRun))
+	}
+	return r
+}
+
+// Run brings the plan's targets up to date. It returns a result for each, in the
+// plan's order, also beside the error that names the first failure.
+func (p *Plan) Run(ctx context.Context, options Options) ([]Result, error) {
+	r := p.newRun(options)
+	if r.depth >= maxDepth {
+		return r.results, fault.Failed("targets call dag more than %d deep", maxDepth).Hintf("use Requires instead")
+	}
+	r.memory.tidy()
+	r.schedule(ctx)
+	if ctx.Err() != nil {
+		return r.results, fault.Failed("the run was stopped: %w", context.Cause(ctx))
+	}
+	for i, result := range r.results {
+		if result.Status == StatusFailed {
+			return r.results, p.steps[i].Errorf("target %q failed: %s", result.Name, result.Reason)
+		}
+	}
+	return r.results, nil
+}
+
+// schedule starts each step once all that it requires has succeeded, earliest
+// in the plan first. After a failure it lets the running ones finish.
+func (r *run) schedule(ctx context.Context) {
+	var ready []*step // last to start first
+	waiting := make([]int, len(r.results))
+	for _, s := range slices.Backward(r.plan.steps) {
+		if waiting[s.number] = len(s.requires); len(s.requires) == 0 {
+			ready = append(ready, s)
+		}
+	}
+	finished := make(chan *step)
+	for running, stopped := 0, false; ; running-- {
+		for ; running < r.Jobs && len(ready) > 0 && !stopped && ctx.Err() == nil; running++ {
+			s := ready[len(ready)-1]
+			ready = ready[:len(ready)-1]
+			go func() {
+				r.results[s.number] = r.carryOut(ctx, s)
+				finished <- s
+			}()
+		}
+		if running == 0 {
+			return
+		}
+		s := <-finished
+		if r.results[s.number].Status == StatusFailed {
+			stopped = !r.KeepGoing
+			continue
+		}
+		for _, next := range s.dependents {
+			if waiting[next.number]--; waiting[next.number] == 0 {
+				at, _ := slices.BinarySearchFunc(ready, next, func(a, b *step) int { return cmp.Compare(b.number, a.number) })
+				ready = slices.Insert(ready, at, next)
+			}
+		}
+	}
+}
+
+func (r *run) carryOut(ctx context.Context, s *step) Result {
+	started := time.Now()
+	j := r.newJob(s)
+	if err := j.bringUpToDate(ctx); err != nil {
+		j.result.Status, j.result.Reason = StatusFailed, err.Error()
+	}
+	j.result.DurationMS = time.Since(started).Milliseconds()
+	r.console.Lock()
+	defer r.console.Unlock()
+	j.deliverOutput()
+	r.tell(j.result)
+	return j.result
+}
+
+func (r *run) tell(result Result) {
+	if r.Progress != nil {
+		r.Progress(result)
+	}
+}
+
+// Predict says what Run would do, and why. It runs no shell, not even When, and
+// writes nothing.
+func (p *Plan) Predict(options Options) ([]Result, error) {
+	r := p.newRun(options)
+	for _, s := range p.steps {
+		j := r.newJob(s)
+		if err := j.predict(); err != nil {
+			return nil, s.Errorf("target %q: %v", s.Name, err)
+		}
+		r.results[s.number] = j.result
+	}
+	return r.results, nil
+}
