@@ -58,7 +58,6 @@ func (r *Ring) converse(ctx context.Context, talk func(context.Context, *exchang
 	if x.theirs, err = x.repo.Ref(trackingRef); err == nil {
 		err = talk(ctx, x)
 	}
-	r.journalConflicts(x.report.Conflicts)
 	return x.report, r.explain(err)
 }
 

@@ -13,12 +13,12 @@ const journalLimit = 4 << 20
 
 // What a Jotting can tell of.
 const (
-	JotRead     = "read"
-	JotConflict = "conflict"
+	JotRead = "read" // pages
+	JotMail = "mail" // messages
 )
 
 // Jotting is a line of a ring's local journal, which holds what should make no
-// commit: what was read, and notices about sync.
+// commit: what was read.
 type Jotting struct {
 	At      time.Time `json:"at"`
 	By      string    `json:"by"`
@@ -63,12 +63,4 @@ func (r *Ring) Journal(what string) []Jotting {
 		}
 	}
 	return jottings
-}
-
-func (r *Ring) journalConflicts(found []*Conflict) {
-	ids := make([]string, len(found))
-	for i, conflict := range found {
-		ids[i] = conflict.ID
-	}
-	r.Jot(JotConflict, ids...)
 }

@@ -34,6 +34,8 @@ type Kind[T any] struct {
 	// Prefer is positive if a's value of a clashing field must win, negative
 	// for b's, and 0 to leave it to the digests.
 	Prefer func(field string, a, b *T) int
+	// Author names who set a field, where that may not be the record's last writer.
+	Author func(field string, of *T) string
 	// Reconcile mends a record whose fields, merged one by one, contradict each other.
 	Reconcile func(merged, a, b *T)
 	// Settle mends what a merge broke between records. It runs only if both
@@ -52,6 +54,7 @@ type AnyKind interface {
 	layout() layout
 	check(name string, stored record.Record) error
 	merge(name string, base, a, b record.Record) (record.Record, []record.Clash)
+	author(name, field string, of record.Record) string
 	settle(*Tx) error
 	code(*View) ([]Code, error)
 }
@@ -178,6 +181,13 @@ func (k *Kind[T]) merge(name string, base, a, b record.Record) (record.Record, [
 		}
 	}
 	return merged, clashes
+}
+
+func (k *Kind[T]) author(name, field string, of record.Record) string {
+	if value, err := k.decode(name, of); err == nil && k.Author != nil {
+		return k.Author(field, value)
+	}
+	return ""
 }
 
 func (k *Kind[T]) settle(tx *Tx) error {

@@ -63,6 +63,10 @@ func (tx *Tx) mergeFile(change objects.Change, ours objects.Entry) []Conflict {
 		about.Field = clash.Field
 		about.Kept, about.KeptBy = showField(kept, clash.Field), kept.Fields.Text(record.ByKey)
 		about.Lost, about.LostBy = showField(lost, clash.Field), lost.Fields.Text(record.ByKey)
+		if kind != nil {
+			about.KeptBy = cmp.Or(kind.author(name, clash.Field, kept), about.KeptBy)
+			about.LostBy = cmp.Or(kind.author(name, clash.Field, lost), about.LostBy)
+		}
 		found = append(found, about)
 	}
 	return found

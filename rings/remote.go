@@ -49,7 +49,7 @@ func (r *Ring) Remote(ctx context.Context) (Remote, error) {
 	if r.Site.Attended {
 		remote.git = remote.git.Attended()
 	}
-	remote.URL = withoutCredentials(remote.fetchURL)
+	remote.URL = PublicURL(remote.fetchURL)
 	return remote, nil
 }
 
@@ -101,8 +101,8 @@ func (r *Ring) SetRemote(ctx context.Context, address string) error {
 	if strings.HasPrefix(address, "-") || strings.ContainsAny(address, "\n\r\x00") {
 		return fault.Usage("%q is not a git URL", address).Hintf("give one that git clone would take")
 	}
-	if err := objects.Open(r.Dir).Create(); err != nil {
-		return r.explain(err)
+	if err := r.Create(); err != nil {
+		return err
 	}
 	if address == "" {
 		const wasNotSet = 5
@@ -118,7 +118,8 @@ func (r *Ring) SetRemote(ctx context.Context, address string) error {
 	return r.explain(r.git().Run(ctx, "config", "--local", "--", remoteKey, address))
 }
 
-func withoutCredentials(address string) string {
+// PublicURL is a git URL without its credentials, as it may be shown.
+func PublicURL(address string) string {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.User == nil {
 		return Redact(address)

@@ -23,6 +23,9 @@ type Ring struct {
 // Exists says whether anything has made the ring yet. Reading never does.
 func (r *Ring) Exists() bool { return objects.Open(r.Dir).Exists() }
 
+// Create makes the ring's empty repository, unless it exists.
+func (r *Ring) Create() error { return r.explain(objects.Open(r.Dir).Create()) }
+
 // Tip is the ring's latest commit, or "". It costs one small read.
 func (r *Ring) Tip() (string, error) {
 	tip, err := objects.Open(r.Dir).Ref(objects.Branch)

@@ -42,7 +42,7 @@ func (r *Ring) hasVerdict(verdict Verdict, subject string) bool {
 
 func (r *Ring) addVerdict(verdict Verdict, subject string) error {
 	path := r.verdictPath(verdict, subject)
-	if err := objects.Open(r.Dir).Create(); err != nil {
+	if err := r.Create(); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

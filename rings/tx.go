@@ -20,6 +20,7 @@ type Tx struct {
 	// Now is the time for whatever the commit stamps.
 	Now time.Time
 
+	commit   objects.Hash
 	subject  string
 	redacted []string // the kinds of secret that were taken out
 	written  []Code   // to be trusted, since it was written here
@@ -50,6 +51,12 @@ func Write[T any](ctx context.Context, ring *Ring, edit func(*Tx) (T, error)) (T
 	return result, nil
 }
 
+// Edit is Write for an edit that has no result.
+func Edit(ctx context.Context, ring *Ring, edit func(*Tx) error) error {
+	_, err := Write(ctx, ring, func(tx *Tx) (struct{}, error) { return struct{}{}, edit(tx) })
+	return err
+}
+
 // draft stages a commit on top of tip, and returns tip if there is nothing in it.
 func (r *Ring) draft(repo *objects.Repo, tip objects.Hash, edit func(*Tx) error) (*Tx, objects.Hash, error) {
 	tx, err := r.begin(repo, tip)
@@ -68,7 +75,8 @@ func (r *Ring) draft(repo *objects.Repo, tip objects.Hash, edit func(*Tx) error)
 	if err := tx.fold(); err != nil || tx.root == before {
 		return tx, tip, err
 	}
-	return tx, tx.stageCommit(tip), nil
+	tx.commit = tx.stageCommit(tip)
+	return tx, tx.commit, nil
 }
 
 func (r *Ring) begin(repo *objects.Repo, tip objects.Hash) (*Tx, error) {
@@ -114,11 +122,11 @@ func (tx *Tx) Describe(format string, args ...any) {
 	tx.subject = string(subject)
 }
 
+// IDLength is the number of hexadecimal digits in the name of a ByID record.
+const IDLength = 12
+
 // NewID returns a name for a ByID record.
-func NewID() string {
-	const length = 12
-	return objects.Digest([]byte(rand.Text()))[:length]
-}
+func NewID() string { return objects.Digest([]byte(rand.Text()))[:IDLength] }
 
 func (tx *Tx) write(path string, data []byte) {
 	tx.edits[path] = objects.FileEntry(tx.repo.StageBlob(data))
@@ -190,7 +198,11 @@ func (k *Kind[T]) Add(tx *Tx, value *T) (added bool, err error) {
 }
 
 // Remove deletes a record. It stays in history.
-func (k *Kind[T]) Remove(tx *Tx, name string) { tx.edits[k.layout().path(name)] = objects.Entry{} }
+func (k *Kind[T]) Remove(tx *Tx, name string) {
+	if !tx.root.IsZero() {
+		tx.edits[k.layout().path(name)] = objects.Entry{}
+	}
+}
 
 func (k *Kind[T]) checkName(name string) error {
 	const longest = 240 // with its suffix, a file name on every system

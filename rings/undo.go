@@ -8,24 +8,23 @@ import (
 )
 
 // Undo makes a new commit that reverts an old one and keeps what came after.
-// It refuses if a later commit changed the same field or lines. It returns the
-// commit that it undid.
-func (r *Ring) Undo(ctx context.Context, rev string) (Revision, error) {
+// It refuses if a later commit changed the same field or lines.
+func (r *Ring) Undo(ctx context.Context, rev string) (commit string, undone Revision, err error) {
 	hash, err := r.resolve(ctx, rev)
 	if err != nil {
-		return Revision{}, err
+		return "", undone, err
 	}
-	return Write(ctx, r, func(tx *Tx) (Revision, error) {
-		undone, err := tx.revision(hash)
-		if err != nil {
-			return undone, err
-		}
-		if err := tx.revert(hash); err != nil {
-			return undone, err
+	tx, err := Write(ctx, r, func(tx *Tx) (_ *Tx, err error) {
+		if undone, err = tx.revision(hash); err != nil {
+			return nil, err
 		}
 		tx.Describe("ring undo %.12s: %s", hash, undone.Subject)
-		return undone, nil
+		return tx, tx.revert(hash)
 	})
+	if err != nil {
+		return "", undone, err
+	}
+	return hashText(tx.commit), undone, nil
 }
 
 func (tx *Tx) revert(hash objects.Hash) error {

@@ -233,11 +233,17 @@ func (v *View) warnBad(problem string) {
 	v.Ring.Site.Warnf("in the %s ring, %s; it is left out", v.Ring.Scope, problem)
 }
 
-// Lookup finds a name in the first of the rings that has it.
+// Lookup is Find in the first of the rings that has the name.
 func (k *Kind[T]) Lookup(reach []*Ring, typed string) (*T, *Ring, error) {
+	return First(reach, func(v *View) (*T, error) { return k.Find(v, typed) })
+}
+
+// First reads each ring in turn, until one answers other than "not found". If
+// none does, the error is the first ring's.
+func First[T any](reach []*Ring, read func(*View) (T, error)) (T, *Ring, error) {
 	var missing error
 	for _, ring := range reach {
-		value, err := Read(ring, func(v *View) (*T, error) { return k.Find(v, typed) })
+		value, err := Read(ring, read)
 		if !fault.Is(err, fault.CodeNotFound) {
 			return value, ring, err
 		}
@@ -245,5 +251,6 @@ func (k *Kind[T]) Lookup(reach []*Ring, typed string) (*T, *Ring, error) {
 			missing = err
 		}
 	}
-	return nil, nil, missing
+	var nothing T
+	return nothing, nil, missing
 }

@@ -1,0 +1,78 @@
+// Package lease ties a file to the life of a process: the kernel holds a lock
+// on it until the process dies, however it dies. It imports nothing else of
+// the project.
+package lease
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// ErrHeld says that a live process has the lease.
+var ErrHeld = errors.New("it is in use")
+
+// Lease is a held lock.
+type Lease struct{ file *os.File }
+
+// Wait takes the lease as soon as it is free.
+func Wait(ctx context.Context, path string) (*Lease, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	taken := make(chan error, 1)
+	go func() { taken <- lock(file) }()
+	select {
+	case err := <-taken:
+		if err != nil {
+			file.Close()
+			return nil, err
+		}
+		return &Lease{file}, nil
+	case <-ctx.Done():
+		go func() {
+			<-taken
+			(&Lease{file}).Release()
+		}()
+		return nil, context.Cause(ctx)
+	}
+}
+
+// Take takes the lease, or fails with ErrHeld. It waits only long enough to
+// outlast a Held that is looking at that moment.
+func Take(ctx context.Context, path string) (*Lease, error) {
+	for {
+		brief, cancel := context.WithTimeoutCause(ctx, 200*time.Millisecond, ErrHeld)
+		held, err := Wait(brief, path)
+		cancel()
+		if !errors.Is(err, ErrHeld) || Held(path) {
+			return held, err
+		}
+	}
+}
+
+// Held says whether a live process has the lease.
+func Held(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	if !tryShared(file) {
+		return true
+	}
+	unlock(file)
+	return false
+}
+
+// Release lets go, also for any child that inherited the lease.
+func (l *Lease) Release() {
+	unlock(l.file)
+	l.file.Close()
+}
