@@ -1,0 +1,37 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/bashy/bashy/internal/environ"
+)
+
+// Harness is an agent CLI that bashy recognises by what it sets in the environment.
+type Harness struct {
+	Name    string
+	Markers []string
+	Session string // the marker that holds a session's id, if one does
+}
+
+// Harnesses lists the shipped ones. It is Go rather than a stored record
+// because every verb consults it.
+func Harnesses() []Harness {
+	return []Harness{
+		{"claude", []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, "CLAUDE_CODE_SESSION_ID"},
+		{"codex", []string{"CODEX_THREAD_ID", "CODEX_SANDBOX"}, "CODEX_THREAD_ID"},
+		{"copilot", []string{"COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"}, "COPILOT_AGENT_SESSION_ID"},
+		{"gemini", []string{"GEMINI_CLI"}, ""},
+		{"opencode", []string{"OPENCODE"}, ""},
+		{"cursor", []string{"CURSOR_AGENT"}, ""},
+	}
+}
+
+// Detect finds the harness that an environment comes from.
+func Detect(env []string) (Harness, bool) {
+	for _, harness := range Harnesses() {
+		if slices.ContainsFunc(harness.Markers, func(name string) bool { return environ.Env(env).Get(name) != "" }) {
+			return harness, true
+		}
+	}
+	return Harness{}, false
+}
