@@ -1,0 +1,84 @@
+package frame
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bashy/bashy/internal/fault"
+)
+
+// leadingWords returns the words that may be a verb's name, and where each
+// stands. The flags that many verbs share may come between them.
+func leadingWords(args []string) (words []string, at []int) {
+	for i := 0; i < len(args); i++ {
+		name, _, hasValue := strings.Cut(args[i], "=")
+		switch {
+		case name == "--json", name == "--no-json":
+		case name == "--as", name == "--ring":
+			if !hasValue {
+				i++
+			}
+		case strings.HasPrefix(name, "-"):
+			return words, at
+		default:
+			words, at = append(words, args[i]), append(at, i)
+		}
+	}
+	return words, at
+}
+
+// find picks the verb with the longest name that args start with, and returns
+// the other words. If args stop at a group such as "kb", the error says so and
+// the Verb has only that name.
+func (p *Program) find(args []string) (Verb, []string, error) {
+	words, at := leadingWords(args)
+	var verbs []Verb
+	if len(words) > 0 {
+		if noun := p.noun(words[0]); noun != nil {
+			verbs = noun.Verbs()
+		}
+	}
+	for n := len(words); n > 0; n-- {
+		name := strings.Join(words[:n], " ")
+		rest := slices.Clone(args)
+		for _, i := range slices.Backward(at[:n]) {
+			rest = slices.Delete(rest, i, i+1)
+		}
+		if i := slices.IndexFunc(verbs, func(v Verb) bool { return v.Name == name }); i >= 0 {
+			return verbs[i], rest, nil
+		}
+		if next := wordsAfter(name, verbs); len(next) > 0 {
+			if n == len(words) {
+				return Verb{Name: name}, rest, fault.Usage("it needs one of: %s", strings.Join(next, ", ")).Try("%s --help", name)
+			}
+			return Verb{Name: name}, rest, fault.Usage("there is no verb %q", name+" "+words[n]).Try("%s --help", name).Suggest(words[n], next)
+		}
+	}
+	unknown := fault.Usage("there is no verb %q", strings.Join(words, " ")).Try("--help")
+	if len(words) > 0 {
+		unknown = unknown.Suggest(words[0], p.NounNames())
+	}
+	return Verb{}, args, unknown
+}
+
+// wordsAfter lists the words that can follow a group's name.
+func wordsAfter(group string, verbs []Verb) []string {
+	var next []string
+	for _, verb := range verbs {
+		if rest, ok := strings.CutPrefix(verb.Name, group+" "); ok && !verb.Hidden {
+			if word, _, _ := strings.Cut(rest, " "); !slices.Contains(next, word) {
+				next = append(next, word)
+			}
+		}
+	}
+	return next
+}
+
+// NounNames lists the first words of all verbs.
+func (p *Program) NounNames() []string {
+	names := make([]string, len(p.Nouns))
+	for i, noun := range p.Nouns {
+		names[i] = noun.Name
+	}
+	return names
+}

@@ -1,0 +1,120 @@
+package frame
+
+import (
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/internal/textfile"
+)
+
+// maxTextMiB bounds text from standard input.
+const maxTextMiB = 16
+
+// Text is long text in a flag or an argument. The value "-" is replaced by
+// standard input before the verb runs.
+type Text string
+
+// commonFlags are the flags that every verb takes.
+type commonFlags struct {
+	JSON *bool  `name:"json" negatable:"" help:"Print one JSON document."`
+	As   string `placeholder:"NAME" help:"Who acts. The default is BASHY_AGENT, then the harness, then the OS user."`
+}
+
+// grammar is a verb's flags, bound to fresh structs.
+type grammar struct {
+	*kong.Kong
+	args   any
+	common commonFlags
+}
+
+func (v Verb) grammar(options ...kong.Option) (*grammar, error) {
+	g := &grammar{args: reflect.New(v.Action.Args).Interface()}
+	var err error
+	g.Kong, err = kong.New(g.args, append(options,
+		kong.Name("bashy "+v.Name),
+		kong.NoDefaultHelp(),
+		kong.Embed(&g.common),
+		kong.WithHyphenPrefixedParameters(true), // --body "- a list"
+	)...)
+	return g, err
+}
+
+// Model describes the verb's arguments and flags, the common ones last.
+func (v Verb) Model() (*kong.Node, error) {
+	g, err := v.grammar()
+	if err != nil {
+		return nil, err
+	}
+	return g.Model.Node, nil
+}
+
+// parse reads the words that follow the verb's name.
+func (v Verb) parse(words []string, stdin io.Reader) (*grammar, error) {
+	texts := textReader{stdin: stdin}
+	g, err := v.grammar(
+		kong.TypeMapper(reflect.TypeFor[Text](), kong.MapperFunc(texts.decode)),
+		kong.KindMapper(reflect.String, kong.MapperFunc(decodeString)),
+	)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := g.Parse(words); err != nil {
+		message, suggestion, suggests := strings.Cut(err.Error(), ", did you mean ")
+		usage := fault.Usage("%s", strings.Replace(message, `one of "",`, "one of ", 1))
+		if suggests {
+			return nil, usage.Hintf("did you mean %s", suggestion)
+		}
+		return nil, usage.Try("%s --help", v.Name)
+	}
+	return g, nil
+}
+
+// decodeString keeps every byte. kong's own mapper goes through JSON, which
+// would rewrite a file name that is not UTF-8.
+func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	if err == nil {
+		target.SetString(token.String())
+	}
+	return err
+}
+
+// textReader gives standard input to the one value that asks for it.
+type textReader struct {
+	stdin io.Reader
+	used  bool
+}
+
+func (r *textReader) decode(ctx *kong.DecodeContext, target reflect.Value) error {
+	if err := decodeString(ctx, target); err != nil || target.String() != "-" {
+		return err
+	}
+	if r.used {
+		return fault.Usage(`only one value can be "-", which reads standard input`)
+	}
+	r.used = true
+	text, err := textfile.ReadFrom(r.stdin, maxTextMiB)
+	if err != nil {
+		return fault.Usage("standard input: %w", err)
+	}
+	target.SetString(strings.TrimRight(text, "\n"))
+	return nil
+}
+
+// hasFlag looks for a flag without a grammar, for when parsing may fail.
+func hasFlag(words []string, names ...string) bool {
+	for _, word := range words {
+		if word == "--" {
+			break
+		}
+		if slices.Contains(names, word) {
+			return true
+		}
+	}
+	return false
+}

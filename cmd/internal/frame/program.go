@@ -1,0 +1,154 @@
+package frame
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/bashy/bashy/internal/environ"
+	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/objects"
+	"github.com/bashy/bashy/rings"
+	"github.com/bashy/bashy/shell"
+)
+
+// Program is all of bashy's verbs, and the kinds of record that they store.
+type Program struct {
+	Nouns []Noun
+	Kinds func() []rings.AnyKind
+}
+
+// Origin says where a verb's command line stood.
+type Origin int
+
+const (
+	// Scripted is in a script file or a stored command.
+	Scripted Origin = iota
+	// Typed is at a prompt or in a -c string, where BASHY_AGENTIC=1 means --json.
+	Typed
+	// wholeProcess is Typed, and the verb is all that this process does.
+	wholeProcess
+)
+
+func (p *Program) noun(name string) *Noun {
+	if i := slices.IndexFunc(p.Nouns, func(n Noun) bool { return n.Name == name }); i >= 0 {
+		return &p.Nouns[i]
+	}
+	return nil
+}
+
+// Claims says whether bashy's arguments are a verb's rather than the shell's.
+func (p *Program) Claims(args []string) bool {
+	words, _ := leadingWords(args)
+	return len(words) > 0 && p.noun(words[0]) != nil || len(args) == 1 && args[0] == "--help"
+}
+
+// Main runs the verb in os.Args as the whole process.
+func (p *Program) Main() int {
+	dir, err := os.Getwd()
+	in := shell.Invocation{Args: os.Args[1:], Env: os.Environ(), Dir: dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	if err != nil {
+		call := p.newCall(context.Background(), in, wholeProcess)
+		return call.finish("", nil, fault.Precondition("the current directory is gone: %w", err).Hintf("cd to one that exists"))
+	}
+	return p.Run(context.Background(), in, wholeProcess)
+}
+
+// Run runs one verb, whose name starts in.Args, and returns its exit status.
+func (p *Program) Run(ctx context.Context, in shell.Invocation, origin Origin) (status int) {
+	call := p.newCall(ctx, in, origin)
+	verb, words, err := p.find(in.Args)
+	defer func() {
+		if cause := recover(); cause != nil {
+			status = call.finish(verb.Name, nil, fault.Failed("internal error: %v", cause).
+				Hintf("no write is left half done; please report this with the command line"))
+		}
+	}()
+	if hasFlag(words, "--help", "-h") || len(in.Args) == 0 {
+		if verb.Name != "" || len(words) <= 1 {
+			return call.finish("help", p.help(call, verb), nil)
+		}
+	}
+	if err != nil {
+		return call.finish(verb.Name, nil, err)
+	}
+	if origin == wholeProcess && verb.Effects&Spawns != 0 {
+		// Other verbs may simply die: a write is whole or absent.
+		var stop context.CancelFunc
+		call.Context, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+	}
+	result, err := call.run(verb, words)
+	return call.finish(verb.Name, result, err)
+}
+
+func (p *Program) newCall(ctx context.Context, in shell.Invocation, origin Origin) *Call {
+	if in.Stdin == nil {
+		in.Stdin = strings.NewReader("")
+	}
+	for _, stream := range []*io.Writer{&in.Stdout, &in.Stderr} {
+		if *stream == nil {
+			*stream = io.Discard
+		}
+	}
+	agentic := origin != Scripted && environ.Env(in.Env).Get("BASHY_AGENTIC") == "1"
+	call := &Call{Context: ctx, Invocation: in, Program: p, Screen: newScreen(in)}
+	call.JSON = hasFlag(in.Args, "--json") || agentic && !hasFlag(in.Args, "--no-json")
+	return call
+}
+
+func (c *Call) run(verb Verb, words []string) (Result, error) {
+	parsed, err := verb.parse(words, c.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	if parsed.common.JSON != nil {
+		c.JSON = *parsed.common.JSON
+	}
+	actor, err := identify(parsed.common.As, c.Env)
+	if err != nil {
+		return nil, err
+	}
+	c.Site = &rings.Site{
+		Dir: c.Dir, Env: c.Env, Actor: actor, Kinds: c.Program.Kinds(),
+		Attended: IsTerminal(c.Stdin) && IsTerminal(c.Stderr), Warn: c.warn,
+	}
+	return verb.Action.run(parsed.args, c)
+}
+
+// Host is what the shell needs of the rest of bashy. In a shell with this
+// host, verbs that stand in a -c string count as typed.
+func (p *Program) Host() shell.Host { return p.host(Typed) }
+
+func (p *Program) host(typedOrigin Origin) shell.Host {
+	return shell.Host{
+		Verb: func(name string, typed bool) shell.Program {
+			if p.noun(name) == nil {
+				return nil
+			}
+			origin := Scripted
+			if typed {
+				origin = typedOrigin
+			}
+			return func(ctx context.Context, in shell.Invocation) int { return p.Run(ctx, in, origin) }
+		},
+		Diff: func(before, after []string) []shell.Edit {
+			edits := objects.DiffLines(before, after)
+			converted := make([]shell.Edit, len(edits))
+			for i, edit := range edits {
+				converted[i] = shell.Edit(edit)
+			}
+			return converted
+		},
+	}
+}
+
+// Shell runs stored code, given as a command line such as bashy -c SCRIPT. It
+// is the shell.Program that verbs hand to weave, dag and kb.
+func (p *Program) Shell(ctx context.Context, in shell.Invocation) int {
+	return shell.Run(ctx, p.host(Scripted), in)
+}

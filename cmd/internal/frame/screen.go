@@ -1,0 +1,210 @@
+package frame
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"github.com/bashy/bashy/internal/environ"
+	"github.com/bashy/bashy/shell"
+)
+
+// Screen is a verb's output for people. Except through Raw, control characters
+// in users' text are shown as escapes, so that a title cannot drive a terminal.
+// Note and Progress may be called from any goroutine.
+type Screen struct {
+	// Terminal says that standard output is one.
+	Terminal bool
+
+	out    *bufio.Writer
+	colour bool
+	width  int
+
+	mu           sync.Mutex
+	err          io.Writer
+	errTerminal  bool
+	lastProgress time.Time
+	progressing  bool
+}
+
+func newScreen(in shell.Invocation) *Screen {
+	s := &Screen{out: bufio.NewWriter(in.Stdout), err: in.Stderr, lastProgress: time.Now()}
+	env := environ.Env(in.Env)
+	s.Terminal = IsTerminal(in.Stdout)
+	s.errTerminal = IsTerminal(in.Stderr) && env.Get("TERM") != "dumb"
+	s.colour = s.Terminal && env.Get("NO_COLOR") == "" && env.Get("TERM") != "dumb"
+	if s.Terminal {
+		s.width, _, _ = term.GetSize(int(fileOf(in.Stdout).Fd()))
+	}
+	return s
+}
+
+func fileOf(stream any) *os.File {
+	if wrapped, ok := stream.(interface{ File() *os.File }); ok {
+		return wrapped.File()
+	}
+	file, _ := stream.(*os.File)
+	return file
+}
+
+// IsTerminal says whether a stream of an invocation is a terminal.
+func IsTerminal(stream any) bool {
+	file := fileOf(stream)
+	return file != nil && term.IsTerminal(int(file.Fd()))
+}
+
+// Line prints one line on standard output.
+func (s *Screen) Line(format string, args ...any) {
+	s.out.WriteString(escape(fmt.Sprintf(format, args...), "") + "\n")
+}
+
+// Heading is Line, in bold on a terminal.
+func (s *Screen) Heading(format string, args ...any) {
+	s.out.WriteString(s.paint(Bold, escape(fmt.Sprintf(format, args...), "")) + "\n")
+}
+
+// Field prints "name: value", unless the value is empty.
+func (s *Screen) Field(name, value string) {
+	if value != "" {
+		s.out.WriteString(s.paint(Dim, name+":") + " " + escape(value, "") + "\n")
+	}
+}
+
+// Text prints any number of lines.
+func (s *Screen) Text(text string) {
+	if text != "" {
+		s.out.WriteString(escape(strings.TrimSuffix(text, "\n"), "\n\t") + "\n")
+	}
+}
+
+// Paragraph is Text after a blank line.
+func (s *Screen) Paragraph(text string) {
+	if text != "" {
+		s.Text("\n" + text)
+	}
+}
+
+// Raw prints bytes as they are, for output that programs read.
+func (s *Screen) Raw(text string) { s.out.WriteString(text) }
+
+// Patch prints a diff that a program may apply, so only a terminal gets TextDiff.
+func (s *Screen) Patch(diff string) {
+	if s.Terminal {
+		s.TextDiff(diff)
+	} else {
+		s.Raw(diff)
+	}
+}
+
+// TextDiff prints a unified diff for reading.
+func (s *Screen) TextDiff(diff string) {
+	for line := range strings.Lines(diff) {
+		style := map[byte]Style{'+': Green, '-': Red, '@': Dim}[line[0]]
+		s.out.WriteString(s.paint(style, escape(strings.TrimSuffix(line, "\n"), "\t")) + "\n")
+	}
+}
+
+// Flush sends what has been printed, and returns the first failure to write.
+func (s *Screen) Flush() error {
+	s.writeErr("")
+	return s.out.Flush()
+}
+
+// Note prints one line on standard error.
+func (s *Screen) Note(format string, args ...any) {
+	s.writeErr(escape(fmt.Sprintf(format, args...), "") + "\n")
+}
+
+// NoteText prints any number of lines on standard error.
+func (s *Screen) NoteText(text string) {
+	s.writeErr(escape(strings.TrimSuffix(text, "\n"), "\n\t") + "\n")
+}
+
+func (s *Screen) writeErr(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.progressing {
+		text, s.progressing = eraseLine+text, false
+	}
+	if text != "" {
+		_, _ = io.WriteString(s.err, text) // there is nowhere left to complain
+	}
+}
+
+const eraseLine = "\r\x1b[K"
+
+// Progress shows a line that the next one replaces: only on a terminal, and
+// only once the work has proved to be long.
+func (s *Screen) Progress(format string, args ...any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.errTerminal && time.Since(s.lastProgress) > 200*time.Millisecond {
+		s.lastProgress, s.progressing = time.Now(), true
+		_, _ = io.WriteString(s.err, eraseLine+escape(fmt.Sprintf(format, args...), ""))
+	}
+}
+
+// Style is a terminal's SGR code.
+type Style string
+
+// The styles.
+const (
+	Plain  Style = ""
+	Bold   Style = "1"
+	Dim    Style = "2"
+	Red    Style = "31"
+	Green  Style = "32"
+	Yellow Style = "33"
+)
+
+func (s *Screen) paint(style Style, text string) string {
+	if !s.colour || style == Plain {
+		return text
+	}
+	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+}
+
+// escape spells out control and direction characters, other than those to keep.
+func escape(text, keep string) string {
+	unsafe := func(r rune) bool {
+		reorders := 0x202a <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
+		return (unicode.IsControl(r) || reorders) && !strings.ContainsRune(keep, r)
+	}
+	text = strings.ToValidUTF8(text, "\ufffd")
+	if !strings.ContainsFunc(text, unsafe) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if unsafe(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// When shows a time as briefly as is clear, in local time.
+func When(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.Local().Format("2006-01-02 15:04")
+}
+
+// Count puts a number before a noun: "1 page", "2 pages".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,50 @@
+// Package verbs declares bashy's verbs: a file for each noun, and in it, for
+// each verb, its flags, one call to the package that does the work, and how
+// the result is shown. docs/architecture.md tells how to add one.
+package verbs
+
+import (
+	"slices"
+
+	"github.com/bashy/bashy/cmd/internal/frame"
+	"github.com/bashy/bashy/rings"
+	"github.com/bashy/bashy/rings/kb"
+	"github.com/bashy/bashy/rings/mail"
+	"github.com/bashy/bashy/rings/work"
+)
+
+// Program is the table of nouns, in the order that help shows them.
+func Program() *frame.Program {
+	return &frame.Program{Kinds: kinds, Nouns: []frame.Noun{
+		{Name: "kb", Summary: "Record, find and validate knowledge.", Verbs: kbVerbs},
+		{Name: "recall", Summary: "Search the knowledge in every ring.", Verbs: recallVerbs},
+		{Name: "graph", Summary: "Share memory about files and symbols.", Verbs: graphVerbs},
+
+		{Name: "todo", Summary: "Track and claim work.", Verbs: todoVerbs},
+		{Name: "sprint", Summary: "Group work under a manager who accepts it.", Verbs: sprintVerbs},
+
+		{Name: "inbox", Summary: "Read and acknowledge your mail.", Verbs: inboxVerbs},
+		{Name: "mb", Summary: "Write to the public board, an agent or a role.", Verbs: boardVerbs},
+		{Name: "meet", Summary: "Talk in standing meetings.", Verbs: meetVerbs},
+		{Name: "bus", Summary: "Publish and subscribe to notices.", Verbs: busVerbs},
+		{Name: "role", Summary: "Hold an address that outlives you.", Verbs: roleVerbs},
+
+		{Name: "ring", Summary: "Look into the stores, and undo changes.", Verbs: ringVerbs},
+		{Name: "sync", Summary: "Exchange rings with their remotes.", Verbs: syncVerbs},
+		{Name: "trust", Summary: "Let code from elsewhere run here.", Verbs: trustVerbs},
+	}}
+}
+
+func kinds() []rings.AnyKind {
+	return slices.Concat(
+		kb.Kinds(),
+		work.Kinds(),
+		mail.Kinds(),
+	)
+}
+
+// short is as much of a digest as people need to tell it from the others.
+func short(digest string) string { return digest[:min(len(digest), rings.IDLength)] }
+
+// optional converts a flag that may be absent.
+func optional(text *frame.Text) *string { return (*string)(text) }

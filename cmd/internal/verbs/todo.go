@@ -1,0 +1,316 @@
+package verbs
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/bashy/bashy/cmd/internal/frame"
+	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/rings"
+	"github.com/bashy/bashy/rings/work"
+)
+
+func todoVerbs() []frame.Verb {
+	return []frame.Verb{{
+		Name: "todo add", Action: frame.Does(todoAdd.run), Effects: frame.Writes,
+		Summary: "Add a todo, and print its id.",
+		Details: "In a repository whose last sprint is open, it joins that sprint.",
+		Example: `todo add "Speed up the build" --priority p1 --verify "make test"`,
+	}, {
+		Name: "todo list", Action: frame.Does(todoList.run),
+		Summary: "List open work, by priority.",
+		Example: "todo list --ready",
+	}, {
+		Name: "todo show", Action: frame.Does(todoShow.run),
+		Summary: "Print one todo in full, with its comments.",
+		Example: `todo show "$todo"`,
+	}, {
+		Name: "todo edit", Action: frame.Does(todoEdit.run), Effects: frame.Writes,
+		Summary: "Change a todo.",
+		Example: `todo edit "$todo" --priority p0`,
+	}, {
+		Name: "todo comment", Action: frame.Does(todoComment.run), Effects: frame.Writes,
+		Summary: "Add a comment to a todo.",
+		Example: `todo comment "$todo" "The linker is the slow part."`,
+	}, {
+		Name: "todo next", Action: frame.Does(todoNext.run), Effects: frame.Writes | frame.Network,
+		Summary: "Claim the most urgent todo that is ready, and print its id.",
+		Details: "The status is 1 when none is ready.",
+		Example: "todo next",
+	}, {
+		Name: "todo claim", Action: frame.Does(todoClaim.run), Effects: frame.Writes | frame.Network,
+		Summary: "Claim a todo. Exactly one claimer wins; the others get status 4.",
+		Example: `todo claim "$todo"`,
+	}, {
+		Name: "todo release", Action: frame.Does(todoRelease.run), Effects: frame.Writes | frame.Network,
+		Summary: "Give up a claim.",
+		Example: `todo release "$todo"`,
+	}, {
+		Name: "todo done", Action: frame.Does(todoDone.run), Effects: frame.Writes,
+		Summary: "Close a todo. A sprint's story is refused, with status 3.",
+		Example: `todo done "$todo"`,
+	}, {
+		Name: "todo reopen", Action: frame.Does(todoReopen.run), Effects: frame.Writes,
+		Summary: "Make a closed todo open and unclaimed.",
+		Example: `todo reopen "$todo"`,
+	}, {
+		Name: "todo import", Action: frame.Does(todoImport.run), Effects: frame.Writes,
+		Summary: "Store a beads JSONL export, in one commit.",
+		Details: "Todos that were imported before stay as they are. A bad line is named and the rest go in; the status is then 1.",
+		Example: "todo import --from beads issues.jsonl",
+	}, {
+		Name: "todo export", Action: frame.Does(todoExport.run),
+		Summary: "Print every todo as JSONL that todo import reads.",
+		Example: "todo export",
+	}}
+}
+
+// writtenTodo is a todo after a write, and what to tell people about that.
+type writtenTodo struct {
+	work.Item
+	did string
+}
+
+func wroteTodo(did string) func(work.Item, error) (*writtenTodo, error) {
+	return func(item work.Item, err error) (*writtenTodo, error) { return frame.OK(&writtenTodo{item, did}, err) }
+}
+
+func (t *writtenTodo) Render(s *frame.Screen) {
+	s.Line("%s", t.ID)
+	if t.Sprint != 0 {
+		s.Note("%s, in sprint %d: %s", t.did, t.Sprint, t.Title)
+	} else {
+		s.Note("%s: %s", t.did, t.Title)
+	}
+}
+
+// todoFields is what add and edit share.
+type todoFields struct {
+	Body     *frame.Text `help:"What is to be done, or - for standard input."`
+	Priority string      `short:"p" enum:",p0,p1,p2,p3" default:"" help:"p0, the most urgent, to p3. A new todo has p2."`
+	After    []string    `placeholder:"ID" help:"A todo that must be done first. May be repeated."`
+	Verify   *frame.Text `placeholder:"CMD" help:"A command that must pass before weave lands it."`
+	Sprint   string      `xor:"sprint" placeholder:"N|last" help:"The sprint that it is a story of."`
+	NoSprint bool        `xor:"sprint" help:"Keep it out of any sprint."`
+}
+
+func (f todoFields) edit(title *string) work.Edit {
+	edit := work.Edit{Title: title, Body: optional(f.Body), Verify: optional(f.Verify), Priority: f.Priority, After: f.After, Sprint: f.Sprint}
+	if f.NoSprint {
+		edit.Sprint = work.NoSprint
+	}
+	return edit
+}
+
+type todoAdd struct {
+	Title string `arg:"" help:"One line that says what is to be done."`
+	todoFields
+	frame.InRing
+}
+
+func (a todoAdd) run(c *frame.Call) (*writtenTodo, error) {
+	ring, err := a.Open(c)
+	if err != nil {
+		return nil, err
+	}
+	return wroteTodo("added to the " + string(ring.Scope) + " ring")(work.Add(c, ring, a.edit(&a.Title)))
+}
+
+// namedTodo is an id that is looked up in each ring in turn.
+type namedTodo struct {
+	ID string `arg:"" help:"The todo's id, or the start of it."`
+	frame.InRing
+}
+
+func (a namedTodo) locate(c *frame.Call) (work.Item, *rings.Ring, error) {
+	reach, err := a.Reach(c)
+	if err != nil {
+		return work.Item{}, nil, err
+	}
+	return work.Locate(reach, a.ID)
+}
+
+// change runs a write on the todo, in the ring that has it.
+func (a namedTodo) change(c *frame.Call, did string, write func(ring *rings.Ring, id string) (work.Item, error)) (*writtenTodo, error) {
+	item, ring, err := a.locate(c)
+	if err != nil {
+		return nil, err
+	}
+	return wroteTodo(did)(write(ring, item.ID))
+}
+
+type todoEdit struct {
+	namedTodo
+	Title *string `help:"A new title."`
+	todoFields
+	NotAfter []string `placeholder:"ID" help:"A todo that it need no longer wait for."`
+}
+
+func (a todoEdit) run(c *frame.Call) (*writtenTodo, error) {
+	edit := a.edit(a.Title)
+	edit.NotAfter = a.NotAfter
+	if cmp.Or(edit.Title, edit.Body, edit.Verify) == nil && edit.Priority+edit.Sprint == "" && len(edit.After)+len(edit.NotAfter) == 0 {
+		return nil, fault.Usage("there is nothing to change").Try("todo edit --help")
+	}
+	return a.change(c, "edited", func(ring *rings.Ring, id string) (work.Item, error) { return work.Update(c, ring, id, edit) })
+}
+
+type todoDone struct{ namedTodo }
+
+func (a todoDone) run(c *frame.Call) (*writtenTodo, error) {
+	return a.change(c, "done", func(ring *rings.Ring, id string) (work.Item, error) { return work.Finish(c, ring, id) })
+}
+
+type todoReopen struct{ namedTodo }
+
+func (a todoReopen) run(c *frame.Call) (*writtenTodo, error) {
+	return a.change(c, "open", func(ring *rings.Ring, id string) (work.Item, error) { return work.Reopen(c, ring, id) })
+}
+
+// throughRemote is the --sync flag.
+type throughRemote struct {
+	Sync bool `help:"Let the ring's remote decide the race between machines."`
+}
+
+type todoClaim struct {
+	namedTodo
+	throughRemote
+	Force bool `help:"Do so even if another holds it, or it is blocked."`
+}
+
+func (a todoClaim) claiming() work.Claiming { return work.Claiming{Sync: a.Sync, Force: a.Force} }
+
+func (a todoClaim) run(c *frame.Call) (*writtenTodo, error) {
+	_, ring, err := a.locate(c)
+	if a.Sync && fault.Is(err, fault.CodeNotFound) { // it may come with the fetch
+		ring, err = a.Open(c)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return wroteTodo("claimed")(a.claiming().Claim(c, ring, a.ID))
+}
+
+type todoRelease struct{ todoClaim }
+
+func (a todoRelease) run(c *frame.Call) (*writtenTodo, error) {
+	return a.change(c, "released", func(ring *rings.Ring, id string) (work.Item, error) { return a.claiming().Release(c, ring, id) })
+}
+
+type todoNext struct {
+	throughRemote
+	frame.InRing
+}
+
+func (a todoNext) run(c *frame.Call) (*writtenTodo, error) {
+	ring, err := a.Open(c)
+	if err != nil {
+		return nil, err
+	}
+	return wroteTodo("claimed")(work.Claiming{Sync: a.Sync}.Next(c, ring))
+}
+
+type todoComment struct {
+	namedTodo
+	Text frame.Text `arg:"" help:"The comment, or - for standard input."`
+}
+
+type writtenComment struct{ *work.Comment }
+
+func (a todoComment) run(c *frame.Call) (*writtenComment, error) {
+	item, ring, err := a.locate(c)
+	if err != nil {
+		return nil, err
+	}
+	comment, err := work.Remark(c, ring, item.ID, string(a.Text))
+	return frame.OK(&writtenComment{comment}, err)
+}
+
+func (w *writtenComment) Render(s *frame.Screen) {
+	s.Line("%s", w.ID)
+	s.Note("commented on %s", w.Todo)
+}
+
+type todoList struct {
+	All   bool `help:"Include what is done."`
+	Ready bool `help:"Only what can be claimed now."`
+	Mine  bool `help:"Only what you hold."`
+	frame.InRing
+}
+
+type todoItems struct {
+	Ring  rings.Scope `json:"ring"`
+	Todos []work.Item `json:"todos"`
+}
+
+func (a todoList) run(c *frame.Call) (*todoItems, error) {
+	ring, err := a.Open(c)
+	if err != nil {
+		return nil, err
+	}
+	filter := work.Filter{All: a.All, Ready: a.Ready}
+	if a.Mine {
+		filter.Holder = c.Site.Actor.ID
+	}
+	items, err := work.List(ring, filter)
+	return frame.OK(&todoItems{ring.Scope, items}, err)
+}
+
+func (l *todoItems) Render(s *frame.Screen) {
+	s.Table(todoTable(l.Todos), fmt.Sprintf("no such todos in the %s ring", l.Ring))
+}
+
+func todoTable(items []work.Item) *frame.Table {
+	styles := map[string]frame.Style{"ready": frame.Green, "stale": frame.Red, work.Submitted: frame.Yellow, "blocked": frame.Dim, work.Done: frame.Dim}
+	table := frame.NewTable("ID", "PRI", "STATE", "HOLDER", "TITLE")
+	for _, item := range items {
+		table.StyledRow(styles[item.State()], item.ID, item.Priority, item.State(), cmp.Or(item.Holder, "-"), item.Title)
+	}
+	return table
+}
+
+type todoShow struct{ namedTodo }
+
+type shownTodo struct {
+	work.Item
+	work.Thread
+}
+
+func (a todoShow) run(c *frame.Call) (*shownTodo, error) {
+	item, ring, err := a.locate(c)
+	if err != nil {
+		return nil, err
+	}
+	thread, err := work.ThreadOf(ring, item.ID)
+	return frame.OK(&shownTodo{item, thread}, err)
+}
+
+func (t *shownTodo) Render(s *frame.Screen) {
+	s.Heading("%s", t.Title)
+	s.Field("id", t.ID)
+	s.Field("state", fmt.Sprintf("%s, %s, in the %s ring", t.State(), t.Priority, t.Ring))
+	if t.Claim != nil {
+		s.Field("holder", fmt.Sprintf("%s on %s since %s", t.Holder, t.Claim.Host, frame.When(t.Claim.At)))
+	}
+	if t.Sprint != 0 {
+		s.Field("sprint", strconv.Itoa(t.Sprint))
+	}
+	s.Field("after", strings.Join(t.After, ", "))
+	s.Field("waiting for", strings.Join(t.Waiting, ", "))
+	s.Field("verify", t.Verify)
+	s.Field("evidence", t.Evidence)
+	s.Field("landed", t.Landed)
+	s.Field("imported from", t.Origin)
+	s.Field("created", frame.When(t.Created)+" by "+t.CreatedBy)
+	for _, conflict := range t.Conflicts {
+		s.Field("conflict", conflict.String())
+	}
+	s.Paragraph(t.Body)
+	for _, comment := range t.Comments {
+		s.Line("")
+		s.Heading("%s, %s", comment.By, frame.When(comment.At))
+		s.Text(comment.Body)
+	}
+}

@@ -1,0 +1,73 @@
+// Package rig builds bashy and sets up the homes and repositories that tests
+// run it in.
+package rig
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+var binDir string
+
+// Main builds the binary, runs a package's tests, and exits. With
+// BASHY_TEST_BINARY set, it tests that binary instead.
+func Main(m *testing.M) {
+	os.Exit(run(m))
+}
+
+func run(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "bashy-bin")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		binDir = dir
+		err = install()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return m.Run()
+}
+
+func install() error {
+	if err := os.Chmod(binDir, 0o755); err != nil { // some tests run it as another user
+		return err
+	}
+	if given := os.Getenv("BASHY_TEST_BINARY"); given != "" {
+		content, err := os.ReadFile(given)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(Binary(), content, 0o755)
+	}
+	if out, err := exec.Command("go", "build", "-o", Binary(), "github.com/bashy/bashy/cmd/bashy").CombinedOutput(); err != nil {
+		return fmt.Errorf("building bashy: %w\n%s", err, out)
+	}
+	return nil
+}
+
+// Binary is the path of the bashy under test.
+func Binary() string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(binDir, "bashy.exe")
+	}
+	return filepath.Join(binDir, "bashy")
+}
+
+// Env is an environment with the given home, bashy on PATH, and nothing of the
+// developer's: no git identity, and no harness.
+func Env(home string) []string {
+	return []string{
+		"PATH=" + binDir + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"HOME=" + home,
+		"USER=pat",
+		"TZ=UTC",
+		"LC_ALL=C.UTF-8",
+		"GIT_CONFIG_NOSYSTEM=1",
+		"SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
+	}
+}
