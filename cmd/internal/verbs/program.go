@@ -8,6 +8,7 @@ import (
 
 	"github.com/bashy/bashy/cmd/internal/frame"
 	"github.com/bashy/bashy/rings"
+	"github.com/bashy/bashy/rings/catalog"
 	"github.com/bashy/bashy/rings/kb"
 	"github.com/bashy/bashy/rings/mail"
 	"github.com/bashy/bashy/rings/work"
@@ -29,6 +30,10 @@ func Program() *frame.Program {
 		{Name: "bus", Summary: "Publish and subscribe to notices.", Verbs: busVerbs},
 		{Name: "role", Summary: "Hold an address that outlives you.", Verbs: roleVerbs},
 
+		{Name: "agent", Summary: "Catalog the agents that can be launched.", Verbs: agentVerbs},
+		{Name: "tool", Summary: "Catalog agent CLIs and their launch lines.", Verbs: toolVerbs},
+		{Name: "model", Summary: "Catalog language models.", Verbs: modelVerbs},
+
 		{Name: "ring", Summary: "Look into the stores, and undo changes.", Verbs: ringVerbs},
 		{Name: "sync", Summary: "Exchange rings with their remotes.", Verbs: syncVerbs},
 		{Name: "trust", Summary: "Let code from elsewhere run here.", Verbs: trustVerbs},
@@ -40,6 +45,7 @@ func kinds() []rings.AnyKind {
 		kb.Kinds(),
 		work.Kinds(),
 		mail.Kinds(),
+		catalog.Kinds(),
 	)
 }
 
