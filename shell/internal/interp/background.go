@@ -1,0 +1,226 @@
+package interp
+
+import (
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/fd"
+	"github.com/bashy/bashy/shell/internal/source"
+	"github.com/bashy/bashy/shell/internal/sys"
+	"github.com/bashy/bashy/shell/internal/unparse"
+)
+
+// task is a subshell that the shell does not wait for.
+type task struct {
+	body             *body
+	stdin, stdout    *fd.File // nil to inherit; the caller keeps its hold
+	group            grouping
+	substitution     bool // it hears the keyboard, unlike a job
+	mayStayInProcess bool // it need not outlive the shell
+}
+
+// launch is an attempt to start a simple command as its program, with no shell in between.
+type launch struct {
+	group   grouping
+	process Process
+	refused bool
+}
+
+// refuseLaunch ends such an attempt, if this is one, before something that would make the parent wait.
+func (sh *Shell) refuseLaunch() {
+	if sh.launching != nil {
+		sh.launching.refused = true
+		panic(&unwinding{kind: endShell})
+	}
+}
+
+func (sh *Shell) taskClone(t task) *Shell {
+	child := sh.clone()
+	child.Loops = 0
+	child.Background = sh.Background || !t.substitution && !sh.on(optMonitor)
+	if t.stdin != nil {
+		child.fds.Set(0, t.stdin.Hold())
+	}
+	if t.stdout != nil {
+		child.fds.Set(1, t.stdout.Hold())
+	}
+	for _, end := range sh.coprocessEnds {
+		if !t.substitution && child.isCoprocessEnd(end.n) && !launchable(t.body.node) {
+			child.fds.Set(end.n, nil)
+		}
+	}
+	if t.substitution {
+		child.TraceDepth++
+	}
+	return child
+}
+
+// startTask starts the program itself if it can, else bashy again, else a goroutine.
+func (sh *Shell) startTask(t task) *member {
+	if launchable(t.body.node) {
+		child := sh.taskClone(t)
+		child.launching = &launch{group: t.group}
+		exit := child.liveHere(t.body)
+		if process := child.launching.process; process != nil {
+			return sh.watch(process, t.group)
+		}
+		if !child.launching.refused {
+			return sh.endedMember(exit)
+		}
+	}
+	child := sh.taskClone(t)
+	if !sh.world.canStartItself() || t.mayStayInProcess && !sh.needsProcess(t.body) {
+		return sh.runInProcess(child, t.body)
+	}
+	defer child.closeFiles()
+	process, err := child.startChild(t.body.node, t.group)
+	if err != nil {
+		sh.errorf("fork: %s", sys.Describe(err))
+		return sh.endedMember(sys.Exit{Status: 126})
+	}
+	return sh.watch(process, t.group)
+}
+
+// launchable reports whether node is a simple command that can be expanded without running anything.
+func launchable(node ast.Command) bool {
+	simple, ok := node.(*ast.Simple)
+	return ok && len(simple.Words) > 0 && !slices.ContainsFunc(ast.Words(node), func(raw string) bool {
+		return strings.ContainsAny(raw, "`(") || strings.Contains(raw, "${ ") || strings.Contains(raw, "${|") ||
+			strings.Contains(raw, "BASHPID")
+	})
+}
+
+func (sh *Shell) runInProcess(child *Shell, b *body) *member {
+	sh.disown()
+	child.inProcessDir, child.parent = false, nil
+	child.becomeProcess(sh.world.ctx)
+	m := sh.jobs.newMember(child.proc.pid)
+	sh.world.inProcess.Add(1)
+	sh.world.tasks.Go(func() {
+		defer sh.world.inProcess.Add(-1)
+		m.end(child.liveHere(b))
+	})
+	return m
+}
+
+func (sh *Shell) watch(process Process, group grouping) *member {
+	m := sh.jobs.newMember(process.PID())
+	w := sh.world
+	w.tasks.Go(func() { m.end(w.waitOrKill(process, group)) })
+	return m
+}
+
+func (sh *Shell) endedMember(exit sys.Exit) *member {
+	m := sh.jobs.newMember(sh.world.newVirtualPID())
+	m.end(exit)
+	return m
+}
+
+func (c compiler) background(node *ast.Background) code {
+	var stages []*body
+	switch inner := node.Body.(type) {
+	case *ast.Pipeline:
+		if !inner.Negated && !inner.Timed {
+			stages = c.stages(inner)
+		}
+	case *ast.Subshell:
+		stages = []*body{c.body(inner.Body)}
+	}
+	if stages == nil {
+		stages = []*body{c.body(node.Body)}
+	}
+	return func(sh *Shell) {
+		if simple, ok := node.Body.(*ast.Simple); ok && !sh.begin(simple, simple.Line) {
+			return
+		}
+		sh.addJob(sh.startStages(stages), node.Body)
+		sh.Status = 0
+	}
+}
+
+func (sh *Shell) startStages(stages []*body) *job {
+	var input *fd.File
+	if !sh.on(optMonitor) && !sh.StdinRedirected {
+		input, _ = sh.open("/dev/null", os.O_RDONLY) // without it the job shares standard input
+	}
+	j := &job{group: sh.backgroundGroup()}
+	for i, stage := range stages {
+		t := task{body: stage, stdin: input, group: j.group}
+		if input = nil; i < len(stages)-1 {
+			input, t.stdout = fd.Pipe()
+		}
+		m := sh.startTask(t)
+		t.stdin.Release()
+		t.stdout.Release()
+		if j.members = append(j.members, m); sh.on(optMonitor) && j.group.leader == 0 && !isVirtual(m.pid) {
+			j.group.leader = m.pid
+		}
+	}
+	return j
+}
+
+func (sh *Shell) addJob(j *job, node ast.Command) {
+	j.text, j.pipefail = func() string { return unparse.Command(node) }, sh.on(optPipefail)
+	sh.jobs.add(j)
+	if sh.LastJob = j.last().pid; sh.on(optInteractive) && !sh.InSubshell {
+		sh.printError("[" + strconv.Itoa(j.number) + "] " + strconv.Itoa(sh.LastJob) + "\n")
+	}
+}
+
+func (c compiler) coprocess(node *ast.Coproc) code {
+	b, name := c.body(node.Body), c.argument(node.Name)
+	return func(sh *Shell) {
+		name := name.text(sh)
+		if !source.IsName(name) {
+			sh.errorf("`%s': not a valid identifier", name)
+			sh.finish(1)
+			return
+		}
+		fromJob, jobOutput := fd.Pipe()
+		jobInput, toJob := fd.Pipe()
+		j := &job{group: sh.backgroundGroup()}
+		j.members = []*member{sh.startTask(task{body: b, stdin: jobInput, stdout: jobOutput, group: j.group})}
+		jobInput.Release()
+		jobOutput.Release()
+		sh.addJob(j, node)
+
+		j.coprocess = &coprocess{name: name}
+		for _, f := range []*fd.File{fromJob, toJob} {
+			n := sh.highDescriptor()
+			if f == toJob && n == 62 && sh.fds.Get(60) == nil { // where Bash's second pipe lands
+				n = 60
+			}
+			sh.setFile(n, f)
+			j.coprocess.ends = append(j.coprocess.ends, savedFile{n, f})
+		}
+		sh.coprocessEnds = append(slices.Clip(sh.coprocessEnds), j.coprocess.ends...)
+		sh.setArray(sh.intern(name), decimals([]int{j.coprocess.ends[0].n, j.coprocess.ends[1].n}))
+		sh.setNumber(sh.intern(name+"_PID"), int64(sh.LastJob))
+		sh.Status = 0
+	}
+}
+
+// coprocess is what the shell holds of a running coprocess.
+type coprocess struct {
+	name string
+	ends []savedFile
+}
+
+// isCoprocessEnd reports whether a descriptor is one that programs must not
+// inherit, or the coprocess would never see the end of its input.
+func (sh *Shell) isCoprocessEnd(n int) bool {
+	return slices.Contains(sh.coprocessEnds, savedFile{n, sh.fds.Get(n)})
+}
+
+func (sh *Shell) forgetCoprocess(c *coprocess) {
+	for _, end := range c.ends {
+		if sh.fds.Get(end.n) == end.file {
+			sh.setFile(end.n, nil)
+		}
+	}
+	sh.unset(sh.intern(c.name))
+	sh.unset(sh.intern(c.name + "_PID"))
+}

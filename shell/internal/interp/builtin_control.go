@@ -1,0 +1,269 @@
+package interp
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/bashy/bashy/shell/internal/sys"
+)
+
+func builtinTrue(*Shell, []string) int  { return 0 }
+func builtinFalse(*Shell, []string) int { return 1 }
+
+// numericOperand reads the one optional operand of exit, return, shift and their like.
+func (sh *Shell) numericOperand(args []string, absent int) (n int, ok bool) {
+	if args = withoutDashes(args); len(args) == 0 {
+		return absent, true
+	}
+	if n, ok = parseNumber(args[0]); !ok {
+		return sh.specialFailed(sh.misusef("%s: numeric argument required", args[0])), false
+	}
+	if len(args) > 1 {
+		sh.specialFailed(sh.misusef("too many arguments"))
+		if sh.world.invoked.InputFlag == "c" {
+			sh.exit(1)
+		}
+		panic(&unwinding{kind: abandonAll, status: 2})
+	}
+	return n, true
+}
+
+func builtinBreak(sh *Shell, args []string) int    { return sh.leaveLoops(flowBreak, args) }
+func builtinContinue(sh *Shell, args []string) int { return sh.leaveLoops(flowContinue, args) }
+
+func (sh *Shell) leaveLoops(how flow, args []string) int {
+	if sh.Loops == 0 {
+		if !sh.on(optPosix) {
+			sh.failf("only meaningful in a `for', `while', or `until' loop")
+		}
+		return 0
+	}
+	n, ok := sh.numericOperand(args, 1)
+	switch {
+	case !ok && !sh.on(optInteractive):
+		sh.exit(2)
+	case n <= 0:
+		sh.flow, sh.flowLoops = flowBreak, sh.Loops
+		return sh.failf("%d: loop count out of range", n)
+	}
+	sh.flow, sh.flowLoops = how, min(n, sh.Loops)
+	return 0
+}
+
+func (sh *Shell) canReturn() bool {
+	return sh.FunctionLevel > 0 || sh.Frame != nil && sh.Frame.Name == "source"
+}
+
+// defaultStatus is what exit and return give without an operand. In a trap's
+// own text, that is the status from before the trap.
+func (sh *Shell) defaultStatus() int {
+	if t := &sh.Traps; t.Running > 0 && sh.Depth == t.Frame && t.Busy[len(t.Busy)-1] != debugTrap {
+		return t.StatusBefore
+	}
+	return sh.Status
+}
+
+func builtinReturn(sh *Shell, args []string) int {
+	status, _ := sh.numericOperand(args, sh.defaultStatus())
+	if !sh.canReturn() {
+		return sh.specialFailed(sh.misusef("can only `return' from a function or sourced script"))
+	}
+	sh.flow, sh.statusBeforeReturn = flowReturn, sh.Status
+	return status & 0xff
+}
+
+func builtinExit(sh *Shell, args []string) int {
+	if sh.on(optInteractive) && !sh.InSubshell {
+		sh.printError("exit\n")
+	}
+	return sh.exitWith(args)
+}
+
+func builtinLogout(sh *Shell, args []string) int {
+	if !sh.on(optLoginShell) {
+		return sh.failf("not login shell: use `exit'")
+	}
+	return sh.exitWith(args)
+}
+
+func (sh *Shell) exitWith(args []string) int {
+	absent := sh.Status
+	if slices.Contains(sh.Traps.Busy, exitTrap) {
+		absent = sh.Traps.StatusBefore
+	} else if sh.Traps.Running > 0 {
+		absent = sh.defaultStatus()
+	}
+	status, ok := sh.numericOperand(args, absent)
+	if !ok {
+		return status
+	}
+	if sh.on(optLoginShell) && !sh.InSubshell {
+		sh.Options.set(optLoginShell, false)
+		sh.sourceIfExists("~/.bash_logout")
+	}
+	sh.exit(status & 0xff)
+	return status
+}
+
+func builtinShift(sh *Shell, args []string) int {
+	n, ok := sh.numericOperand(args, 1)
+	switch {
+	case !ok:
+		return n
+	case n < 0 || n > len(sh.Params) && sh.on(optShiftVerbose):
+		if len(args) == 0 {
+			return sh.failf("shift count out of range")
+		}
+		return sh.failf("%d: shift count out of range", n)
+	case n > len(sh.Params):
+		return 1
+	}
+	sh.Params = sh.Params[n:]
+	return 0
+}
+
+func builtinEval(sh *Shell, args []string) int {
+	_, args, ok := sh.parseFlags(args, "")
+	if !ok {
+		return 2
+	}
+	sh.builtin = nil
+	return sh.runText(strings.Join(args, " "), "eval", sh.Line)
+}
+
+func builtinSource(sh *Shell, args []string) int {
+	f, args, ok := sh.parseFlags(args, "p:")
+	switch {
+	case !ok:
+		return 2
+	case len(args) == 0:
+		sh.failf("filename argument required")
+		return sh.usage()
+	case sh.on(optRestricted) && (hasSlash(args[0]) || f.has('p')):
+		return sh.failf("%s: restricted", args[0])
+	}
+	name, found := sh.findSourced(args[0], &f)
+	if !found {
+		return sh.specialFailed(sh.failf("%s: file not found", name))
+	}
+	text, err := sh.readFile(name)
+	switch {
+	case errors.Is(err, syscall.EISDIR):
+		return sh.failf("%s: is a directory", name)
+	case err != nil:
+		sh.errorf("%s: %s", name, sys.Describe(err))
+		if errors.Is(err, fs.ErrNotExist) {
+			return sh.specialFailed(1)
+		}
+		return 1
+	case strings.HasPrefix(text, "\x7fELF") || strings.Count(text, "\x00") > 256:
+		sh.failf("%s: cannot execute binary file", name)
+		return 126
+	}
+	sh.builtin = nil
+	return sh.source(name, text, args[1:])
+}
+
+func (sh *Shell) findSourced(name string, f *flags) (path string, found bool) {
+	searchPath := f.value('p')
+	if !f.has('p') {
+		searchPath = sh.text(symPath)
+	}
+	if hasSlash(name) || !f.has('p') && !sh.on(optSourcepath) {
+		return name, true
+	}
+	for path := range sh.filesInPath(name, searchPath) {
+		if sys.CanAccess(sh.path(path), sys.Readable) {
+			return path, true
+		}
+	}
+	return name, !f.has('p') && !sh.on(optPosix)
+}
+
+func builtinExec(sh *Shell, args []string) int {
+	f, args, ok := sh.parseFlags(args, "cla:")
+	switch {
+	case !ok:
+		return 2
+	case len(args) == 0:
+		sh.keepRedirects = sh.redirecting
+		return 0
+	case sh.on(optRestricted):
+		return sh.failf("restricted")
+	}
+	path, env := sh.findAndRemember(args[0]), sh.environ()
+	if path == "" || !sh.isExecutable(path) {
+		return sh.execFailed(args, path)
+	}
+	if args = slices.Clone(args); f.has('a') {
+		args[0] = f.value('a')
+	}
+	if f.has('l') {
+		args[0] = "-" + args[0]
+	}
+	if f.has('c') {
+		env = nil
+	}
+	sh.becomeProgram(path, args, env)
+	return 0
+}
+
+func (sh *Shell) execFailed(args []string, path string) int {
+	status, handled := sh.runInternal(args, path)
+	switch _, err := os.Stat(sh.path(path)); {
+	case handled:
+		sh.endAs(sys.Exit{Status: status})
+	case path == "":
+		status = sh.failf("%s: not found", args[0]) + 126
+	case err != nil:
+		status = sh.cannotRun(sh.absolute(path), err)
+	default:
+		status = sh.cannotRun(sh.absolute(path), syscall.EACCES)
+	}
+	if sh.InSubshell || !sh.on(optInteractive) && !sh.on(optExecfail) {
+		sh.exit(status)
+	}
+	return status
+}
+
+func builtinLet(sh *Shell, args []string) int {
+	if args = withoutDashes(args); len(args) == 0 {
+		return sh.failf("expression expected")
+	}
+	n, _ := sh.tryArithmetic("let", func(sh *Shell) (n int64) {
+		for _, arg := range args {
+			n = sh.evalText(arg)
+		}
+		return n
+	})
+	return boolStatus(n != 0)
+}
+
+func builtinCaller(sh *Shell, args []string) int {
+	f := sh.Frame
+	if args = withoutDashes(args); f == nil {
+		return 1
+	}
+	if len(args) == 0 {
+		if f.Caller == nil {
+			return sh.printf("%d NULL\n", f.CallLine)
+		}
+		return sh.printf("%d %s\n", f.CallLine, f.Caller.Source)
+	}
+	n, ok := parseNumber(args[0])
+	if !ok || n < 0 {
+		sh.failf("%s: invalid number", args[0])
+		return sh.usage()
+	}
+	for ; n > 0 && f != nil; n-- {
+		f = f.Caller
+	}
+	if f == nil || f.Caller == nil {
+		return 1
+	}
+	return sh.printf("%d %s %s\n", f.CallLine, f.Caller.Name, f.Caller.Source)
+}

@@ -1,0 +1,240 @@
+package interp
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/bashy/bashy/shell/internal/sys"
+)
+
+func builtinNoJobControl(sh *Shell, _ []string) int { return sh.failf("no job control") }
+
+// chosenJobs returns the jobs that specs name, or all of them.
+func (sh *Shell) chosenJobs(specs []string) (jobs []*job, status int) {
+	if len(specs) == 0 {
+		return slices.Clone(sh.jobs.list), 0
+	}
+	for _, spec := range specs {
+		pid, _ := parseNumber(spec)
+		j := sh.jobs.byPID(pid)
+		if j == nil {
+			j = sh.findJob(spec)
+		}
+		if j == nil {
+			status = 1
+		} else {
+			jobs = append(jobs, j)
+		}
+	}
+	return jobs, status
+}
+
+func builtinJobs(sh *Shell, args []string) int {
+	f, args, ok := sh.parseFlags(args, "lnprsx")
+	if !ok {
+		return 2
+	}
+	if f.has('x') {
+		return sh.runWithJobs(args)
+	}
+	jobs, status := sh.chosenJobs(args)
+	var reported []*job
+	for _, j := range jobs {
+		ended, pid := j.ended(), strconv.Itoa(j.members[0].pid)
+		switch {
+		case f.has('s') || f.has('r') && ended || f.has('n') && !ended:
+			continue
+		case f.has('p'):
+			sh.printf("%s\n", pid)
+			continue
+		case !f.has('l'):
+			pid = ""
+		}
+		if sh.print([]byte(sh.describeJob(j, pid))); ended {
+			reported = append(reported, j)
+		}
+	}
+	for _, j := range reported {
+		sh.retire(j)
+	}
+	return status
+}
+
+// runWithJobs is jobs -x: a command with its job specifications replaced by pids.
+func (sh *Shell) runWithJobs(args []string) int {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "%") {
+			if j := sh.findJob(arg); j != nil {
+				arg = strconv.Itoa(j.members[0].pid)
+			}
+		}
+		words[i] = sh.Charset.Backslashed(arg)
+	}
+	return sh.runText(strings.Join(words, " "), "jobs", sh.Line)
+}
+
+func builtinDisown(sh *Shell, args []string) int {
+	f, args, ok := sh.parseFlags(args, "ahr")
+	if !ok {
+		return 2
+	}
+	if len(args) == 0 && !f.has('a') && !f.has('r') {
+		if args = []string{"%+"}; len(sh.jobs.list) == 0 {
+			return sh.failf("current: no such job")
+		}
+	}
+	jobs, status := sh.chosenJobs(args)
+	for _, j := range jobs {
+		switch {
+		case f.has('r') && j.ended():
+		case f.has('h'):
+			j.keep = true
+		default:
+			sh.jobs.remove(j)
+		}
+	}
+	return status
+}
+
+// await blocks until done holds. It returns the status for a trapped signal that came first, or 0.
+func (sh *Shell) await(done func() bool) int {
+	for sh.batch.Sync(); !done(); {
+		if sig := sh.pendingSignal(); sig != 0 {
+			return 128 + int(sig)
+		}
+		wake := sh.proc.wake
+		if !sh.ownsProc {
+			wake = nil
+		}
+		select {
+		case <-sh.jobs.changed:
+		case <-wake:
+		case <-sh.ctx.Done():
+			return 128 + int(causeOf(sh.ctx))
+		}
+	}
+	if sh.world.signals != nil && sh.interruptible() {
+		sh.world.signals.Settle()
+	}
+	return 0
+}
+
+// waiter carries out one call of wait.
+type waiter struct {
+	sh          *Shell
+	pid         int // of what it last waited for
+	interrupted bool
+}
+
+func builtinWait(sh *Shell, args []string) (status int) {
+	f, args, ok := sh.parseFlags(args, "fnp:")
+	if !ok {
+		return 2
+	}
+	if f.has('p') && !isReference(f.value('p')) {
+		return sh.invalidName(f.value('p'))
+	} else if f.has('p') {
+		sh.unset(sh.intern(f.value('p')))
+	}
+	sh.jobs.own()
+	w := waiter{sh: sh}
+	switch {
+	case f.has('n'):
+		status = w.next(args)
+	case len(args) == 0:
+		return w.all()
+	default:
+		for i := 0; i < len(args) && !w.interrupted; i++ {
+			var j *job
+			if j, status = w.find(args[i]); j != nil {
+				status = w.first([]*job{j})
+			}
+		}
+	}
+	if f.has('p') && w.pid != 0 {
+		sh.setNamed(f.value('p'), strconv.Itoa(w.pid))
+	}
+	return status
+}
+
+// find returns the job that an operand names, or the status for not finding it.
+func (w *waiter) find(operand string) (*job, int) {
+	sh := w.sh
+	if strings.HasPrefix(operand, "%") {
+		return sh.findJob(operand), 127
+	}
+	pid, ok := parseNumber(operand)
+	if !ok || pid < 0 {
+		return nil, sh.failf("`%s': not a pid or valid job spec", operand)
+	}
+	if j := sh.jobs.byPID(pid); j != nil {
+		return j, 0
+	}
+	if m := sh.jobs.unlisted[pid]; m != nil {
+		return &job{members: []*member{m}}, 0
+	}
+	sh.failf("pid %d is not a child of this shell", pid)
+	return nil, 127
+}
+
+// first waits for whichever of the jobs ends first.
+func (w *waiter) first(jobs []*job) int {
+	sh := w.sh
+	if status := sh.await(func() bool { return slices.ContainsFunc(jobs, (*job).ended) }); status != 0 {
+		w.interrupted = true
+		return status
+	}
+	j := jobs[slices.IndexFunc(jobs, (*job).ended)]
+	if exit := j.last().exit; exit.Signal != 0 && exit.Signal != syscall.SIGTERM && j.text != nil {
+		sh.reportDeath(exit, j.last().pid, j.text())
+	}
+	sh.retire(j)
+	w.pid = j.last().pid
+	return j.status()
+}
+
+func (w *waiter) next(operands []string) int {
+	jobs := w.sh.jobs.list
+	if len(operands) > 0 {
+		jobs = nil
+	}
+	for _, operand := range operands {
+		if j, _ := w.find(operand); j != nil {
+			jobs = append(jobs, j)
+		}
+	}
+	if len(jobs) == 0 {
+		return 127
+	}
+	return w.first(jobs)
+}
+
+func (w *waiter) all() int {
+	t := &w.sh.jobs
+	for len(t.list) > 0 {
+		if status := w.first(t.list[:1]); w.interrupted {
+			return status
+		}
+	}
+	if m := t.unlisted[w.sh.LastJob]; m != nil {
+		if status := w.sh.await(m.ended); status != 0 {
+			return status
+		}
+	}
+	t.unlisted = nil
+	return 0
+}
+
+func builtinTimes(sh *Shell, args []string) int {
+	if _, _, ok := sh.parseFlags(args, ""); !ok {
+		return 2
+	}
+	self, children := sys.CPUTimes()
+	format := func(e sys.Exit) string {
+		return formatDuration(e.User, 3, true) + " " + formatDuration(e.System, 3, true)
+	}
+	return sh.printf("%s\n%s\n", format(self), format(children))
+}

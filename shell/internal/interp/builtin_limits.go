@@ -1,0 +1,254 @@
+package interp
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/bashy/bashy/shell/internal/sys"
+)
+
+func builtinUmask(sh *Shell, args []string) int {
+	f, args, ok := sh.parseFlags(args, "pS")
+	if !ok {
+		return 2
+	}
+	if len(args) > 0 {
+		mask, problem := parseUmask(args[0], sh.Umask)
+		if problem != "" {
+			return sh.failf("%s", problem)
+		}
+		if sh.Umask = mask; sh.isRoot && sh.world.signals != nil {
+			sys.SetUmask(mask)
+		}
+		if !f.has('S') {
+			return 0
+		}
+	}
+	text := fmt.Sprintf("%04o", uint32(sh.Umask))
+	if f.has('S') {
+		allowed := (^sh.Umask).Perm().String()
+		text = strings.ReplaceAll("u="+allowed[1:4]+",g="+allowed[4:7]+",o="+allowed[7:], "-", "")
+	}
+	switch {
+	case !f.has('p') || len(args) > 0:
+	case f.has('S'):
+		text = "umask -S " + text
+	default:
+		text = "umask " + text
+	}
+	return sh.printf("%s\n", text)
+}
+
+func parseUmask(text string, mask fs.FileMode) (_ fs.FileMode, problem string) {
+	if text != "" && text[0]-'0' <= 9 {
+		n, err := strconv.ParseUint(text, 8, 12)
+		if err != nil {
+			return 0, text + ": octal number out of range"
+		}
+		return fs.FileMode(n).Perm(), ""
+	}
+	allowed := ^mask
+	for clause := range strings.SplitSeq(text, ",") {
+		actions := strings.TrimLeft(clause, "ugoa")
+		var who fs.FileMode
+		for _, letter := range clause[:len(clause)-len(actions)] {
+			who |= []fs.FileMode{0o700, 0o070, 0o007, 0o777}[strings.IndexRune("ugoa", letter)]
+		}
+		if actions == "" || strings.IndexByte("+-=", actions[0]) < 0 {
+			return 0, fmt.Sprintf("`%c': invalid symbolic mode operator", (actions + "\x00")[0])
+		}
+		if allowed, problem = applyMode(^mask, allowed, cmp.Or(who, fs.ModePerm), actions); problem != "" {
+			return 0, problem
+		}
+	}
+	return (^allowed).Perm(), ""
+}
+
+// applyMode carries out actions such as "+r-w". "=u" copies from the mode as it was at first.
+func applyMode(initial, mode, who fs.FileMode, actions string) (_ fs.FileMode, problem string) {
+	var operator rune
+	for _, letter := range actions {
+		var bits fs.FileMode
+		switch letter {
+		case '+', '-', '=':
+			if operator = letter; letter == '=' {
+				mode &^= who
+			}
+		case 'r', 'w', 'x':
+			bits = 0o444 >> strings.IndexRune("rwx", letter)
+		case 'X':
+			bits = min(initial&0o111, 1) * 0o111
+		case 'u', 'g', 'o':
+			bits = initial >> (6 - 3*strings.IndexRune("ugo", letter)) & 0o7 * 0o111
+		case 's', 't':
+		default:
+			return 0, fmt.Sprintf("`%c': invalid symbolic mode character", letter)
+		}
+		if operator == '-' {
+			mode &^= bits & who
+		} else {
+			mode |= bits & who
+		}
+	}
+	return mode, ""
+}
+
+// limit is a resource limit that a shell has set and may not put on its process.
+type limit struct {
+	Letter byte
+	Limit  sys.Limit
+}
+
+func resourceOf(letter byte) (sys.Resource, bool) {
+	all := sys.Resources()
+	if i := slices.IndexFunc(all, func(r sys.Resource) bool { return r.Letter == letter }); i >= 0 {
+		return all[i], true
+	}
+	return sys.Resource{}, false
+}
+
+func formatLimit(value, factor uint64) string {
+	if value == sys.Unlimited {
+		return "unlimited"
+	}
+	return strconv.FormatUint(value/factor, 10)
+}
+
+// command sets the limit in a POSIX shell, which counts file sizes in blocks of 512 bytes.
+func (l limit) command() string {
+	r, _ := resourceOf(l.Letter)
+	if r.Unit == "blocks" {
+		r.Factor = 512
+	}
+	return fmt.Sprintf("ulimit -%[1]c %[2]s; ulimit -S -%[1]c %[3]s; ",
+		l.Letter, formatLimit(l.Limit.Hard, r.Factor), formatLimit(l.Limit.Soft, r.Factor))
+}
+
+// applyLimits moves the limits to the process, once the shell has one of its own.
+func (sh *Shell) applyLimits() {
+	for _, l := range sh.Limits {
+		r, _ := resourceOf(l.Letter)
+		_ = r.Set(l.Limit) // ulimit has checked it
+	}
+	sh.Limits = nil
+}
+
+func (sh *Shell) limitOf(r sys.Resource) (sys.Limit, error) {
+	for _, l := range slices.Backward(sh.Limits) {
+		if l.Letter == r.Letter {
+			return l.Limit, nil
+		}
+	}
+	return r.Get()
+}
+
+func builtinUlimit(sh *Shell, args []string) (status int) {
+	type request struct {
+		resource sys.Resource
+		value    string
+	}
+	var requests []request
+	var modes string // of S and H
+	for _, arg := range args {
+		if !strings.HasPrefix(arg, "-") || arg == "-" {
+			if len(requests) == 0 {
+				r, _ := resourceOf('f')
+				requests = append(requests, request{resource: r})
+			}
+			last := &requests[len(requests)-1]
+			last.value = cmp.Or(last.value, arg, " ")
+			continue
+		}
+		for _, letter := range []byte(strings.TrimPrefix(arg[1:], "-")) {
+			switch r, known := resourceOf(letter); {
+			case known:
+				requests = append(requests, request{resource: r})
+			case letter == 'S' || letter == 'H' || letter == 'a':
+				modes += string(letter)
+			default:
+				sh.failf("-%c: invalid option", letter)
+				return sh.usage()
+			}
+		}
+	}
+	if r, _ := resourceOf('f'); strings.Contains(modes, "a") {
+		requests = nil
+		for _, r := range sys.Resources() {
+			requests = append(requests, request{resource: r})
+		}
+	} else if len(requests) == 0 {
+		requests = []request{{resource: r}}
+	}
+	for _, q := range requests {
+		if q.resource.Unit == "blocks" && sh.on(optPosix) {
+			q.resource.Factor = 512
+		}
+		if q.value != "" {
+			status |= sh.setLimit(q.resource, q.value, modes)
+		} else {
+			status |= sh.showLimit(q.resource, modes, len(requests))
+		}
+	}
+	return status
+}
+
+func (sh *Shell) showLimit(r sys.Resource, modes string, among int) int {
+	current, err := sh.limitOf(r)
+	if err != nil {
+		return sh.failf("%s: cannot get limit: %s", r.Name, sys.Describe(err))
+	}
+	value := current.Soft
+	if strings.Contains(modes, "H") && !strings.Contains(modes, "S") {
+		value = current.Hard
+	}
+	if among == 1 {
+		return sh.printf("%s\n", formatLimit(value, r.Factor))
+	}
+	unit := fmt.Sprintf("(%s) ", strings.TrimPrefix(r.Unit+", -"+string(r.Letter), ", "))
+	return sh.printf("%-20s %20s%s\n", r.Name, unit, formatLimit(value, r.Factor))
+}
+
+func (sh *Shell) setLimit(r sys.Resource, text, modes string) int {
+	old, _ := sh.limitOf(r) // setting it will say what is wrong
+	value, err := strconv.ParseUint(text, 10, 64)
+	switch {
+	case text == "unlimited":
+		value = sys.Unlimited
+	case text == "soft":
+		value = old.Soft
+	case text == "hard":
+		value = old.Hard
+	case err != nil:
+		return sh.failf("%s: invalid number", text)
+	case value > sys.Unlimited/r.Factor:
+		return sh.failf("%s: limit out of range", text)
+	default:
+		value *= r.Factor
+	}
+	changed := old
+	if modes != "H" {
+		changed.Soft = value
+	}
+	if modes != "S" {
+		changed.Hard = value
+	}
+	switch {
+	case sh.isRoot && sh.world.signals != nil:
+		err = r.Set(changed)
+	case changed.Soft > changed.Hard:
+		err = syscall.EINVAL
+	case changed.Hard > old.Hard:
+		err = syscall.EPERM
+	default:
+		sh.Limits, err = append(slices.Clip(sh.Limits), limit{r.Letter, changed}), nil
+	}
+	if err != nil {
+		return sh.failf("%s: cannot modify limit: %s", r.Name, sys.Describe(err))
+	}
+	return 0
+}

@@ -1,0 +1,240 @@
+package interp
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/quote"
+	"github.com/bashy/bashy/shell/internal/source"
+)
+
+// meaning is one thing that a command's name can stand for.
+type meaning struct {
+	kind  string // as type -t says it
+	brief string // as command -v
+	full  string // as type
+}
+
+// inquiry says which meanings of a name are wanted.
+type inquiry struct {
+	all, noFunctions, onlyFiles bool
+	searchPath                  string
+}
+
+func (sh *Shell) meanings(name string, q inquiry) (found []meaning) {
+	if !q.onlyFiles {
+		found = sh.internalMeanings(name, q)
+	}
+	if len(found) == 0 || q.all {
+		found = append(found, sh.fileMeanings(name, q)...)
+	}
+	if len(found) == 0 && (sh.inProcessTool(name, "") != nil || sh.registered([]string{name}) != nil) {
+		found = append(found, meaning{"file", name, name + " is provided by bashy"})
+	}
+	if !q.all && len(found) > 1 {
+		return found[:1]
+	}
+	return found
+}
+
+func (sh *Shell) internalMeanings(name string, q inquiry) (found []meaning) {
+	if text, ok := sh.tables.aliases.value[name]; ok && sh.on(optExpandAliases) {
+		found = append(found, meaning{"alias", "alias " + name + "=" + quote.Single(text), name + " is aliased to `" + text + "'"})
+	}
+	if source.IsReserved(name) {
+		found = append(found, meaning{"keyword", name, name + " is a shell keyword"})
+	}
+	if f := sh.tables.functions.value[name]; f != nil && !q.noFunctions {
+		found = append(found, meaning{"function", name, name + " is a function\n" + f.text()})
+	}
+	if b := sh.enabledBuiltin(name); b != nil && b.special && sh.on(optPosix) {
+		found = append(found, meaning{"builtin", name, name + " is a special shell builtin"})
+	} else if b != nil {
+		found = append(found, meaning{"builtin", name, name + " is a shell builtin"})
+	}
+	return found
+}
+
+func (sh *Shell) fileMeanings(name string, q inquiry) (found []meaning) {
+	file := func(path string) meaning { return meaning{"file", path, name + " is " + path} }
+	switch entry, hashed := sh.tables.hashed.value[name]; {
+	case hasSlash(name):
+		if sh.isExecutable(name) {
+			found = append(found, file(name))
+		}
+	case q.all:
+		for path := range sh.filesInPath(name, q.searchPath) {
+			if sh.isExecutable(path) {
+				found = append(found, file(path))
+			}
+		}
+	case hashed:
+		found = append(found, meaning{"file", entry.Path, name + " is hashed (" + entry.Path + ")"})
+	default:
+		if path, executable := sh.search(name, q.searchPath); executable || path != "" && !sh.on(optPosix) {
+			found = append(found, file(path))
+		}
+	}
+	return found
+}
+
+func builtinType(sh *Shell, args []string) (status int) {
+	f, args, ok := sh.parseFlags(args, "afptP")
+	if !ok {
+		return 2
+	}
+	paths := f.has('p') || f.has('P')
+	for _, name := range args {
+		found := sh.meanings(name, inquiry{f.has('a'), f.has('f'), f.has('P'), sh.text(symPath)})
+		if len(found) == 0 {
+			if status = 1; !paths && !f.has('t') {
+				sh.failf("%s: not found", name)
+			}
+		}
+		for _, m := range found {
+			switch {
+			case f.has('t') && (!paths || f.last == 't'):
+				sh.printf("%s\n", m.kind)
+			case !paths:
+				sh.printf("%s\n", m.full)
+			case m.kind == "file":
+				sh.printf("%s\n", m.brief)
+			}
+		}
+	}
+	return status
+}
+
+func builtinCommand(sh *Shell, args []string) int {
+	f, args, ok := sh.parseFlags(args, "pvV")
+	switch {
+	case !ok:
+		return 2
+	case len(args) == 0:
+		return 0
+	case f.has('p') && sh.on(optRestricted):
+		return sh.failf("-p: restricted")
+	case f.has('v') || f.has('V'):
+		return sh.describeCommands(&f, args)
+	}
+	if b := sh.enabledBuiltin(args[0]); b != nil {
+		defer func(shielded bool) { sh.shielded = shielded }(sh.shielded)
+		sh.shielded = true
+		return sh.runBuiltin(b, args[1:])
+	}
+	if !f.has('p') || hasSlash(args[0]) {
+		return sh.runProgram(args, false)
+	}
+	path, _ := sh.search(args[0], standardPath)
+	if path == "" {
+		return sh.notFound(args)
+	}
+	exit, _ := sh.runFile(path, args, sh.environ())
+	return exit.Status
+}
+
+func (sh *Shell) describeCommands(f *flags, names []string) int {
+	q, status := inquiry{searchPath: sh.text(symPath)}, 1
+	if f.has('p') {
+		q.searchPath = standardPath
+	}
+	for _, name := range names {
+		switch found := sh.meanings(name, q); {
+		case len(found) > 0 && f.has('V'):
+			status = sh.printf("%s\n", found[0].full)
+		case len(found) > 0:
+			status = sh.printf("%s\n", found[0].brief)
+		case f.has('V'):
+			sh.failf("%s: not found", name)
+		}
+	}
+	return status
+}
+
+func builtinBuiltin(sh *Shell, args []string) int {
+	_, args, ok := sh.parseFlags(args, "")
+	if !ok || len(args) == 0 {
+		return 2 * boolStatus(ok)
+	}
+	b := sh.enabledBuiltin(args[0])
+	if b == nil {
+		return sh.failf("%s: not a shell builtin", args[0])
+	}
+	return sh.runBuiltin(b, args[1:])
+}
+
+func builtinHash(sh *Shell, args []string) (status int) {
+	f, names, ok := sh.parseFlags(args, "dlp:rt")
+	switch {
+	case !ok:
+		return 2
+	case !sh.on(optHashall):
+		return sh.failf("hashing disabled")
+	case len(names) == 0 && (f.has('t') || f.has('d')):
+		return sh.failf("-%c: option requires an argument", f.last)
+	case f.has('r'):
+		sh.changed(symPath)
+	case len(names) == 0:
+		return sh.listHashed(&f)
+	}
+	for _, name := range names {
+		switch entry, known := sh.tables.hashed.value[name]; {
+		case (f.has('t') || f.has('d')) && !known:
+			status = sh.failf("%s: not found", name)
+		case f.has('t') && f.has('l'):
+			sh.printf("builtin hash -p %s %s\n", entry.Path, name)
+		case f.has('t') && len(names) > 1:
+			sh.printf("%s\t%s\n", name, entry.Path)
+		case f.has('t'):
+			sh.printf("%s\n", entry.Path)
+		case f.has('d'):
+			delete(sh.tables.hashed.edit(cloneMap), name)
+		case !hasSlash(name):
+			status |= sh.remember(name, f.value('p'))
+		}
+	}
+	return status
+}
+
+// remember puts a program in the hash table, searching for it if path is empty.
+func (sh *Shell) remember(name, path string) int {
+	switch t := sh.resolve(name, nil); {
+	case path != "" && sh.on(optRestricted):
+		return sh.failf("%s: restricted", path)
+	case path != "" && sh.isDirectory(path):
+		return sh.failf("%s: Is a directory", path)
+	case path != "":
+	case t.function != nil || t.builtin != nil:
+		return 0
+	default:
+		var executable bool
+		if path, executable = sh.search(name, sh.text(symPath)); !executable && sh.inProcessTool(name, "") != nil {
+			return 0
+		} else if !executable {
+			return sh.failf("%s: not found", name)
+		}
+	}
+	sh.tables.hashed.edit(cloneMap)[name] = hashEntry{Path: path}
+	return 0
+}
+
+func (sh *Shell) listHashed(f *flags) int {
+	if len(sh.tables.hashed.value) == 0 {
+		if sh.on(optPosix) || f.has('l') {
+			return 0
+		}
+		return sh.printf("hash: hash table empty\n")
+	}
+	var out strings.Builder
+	if !f.has('l') {
+		out.WriteString("hits\tcommand\n")
+	}
+	for _, name := range sh.computedTable(symCommands).Keys() {
+		if entry := sh.tables.hashed.value[name]; f.has('l') {
+			fmt.Fprintf(&out, "builtin hash -p %s %s\n", sh.Charset.IfNeeded(entry.Path), sh.Charset.IfNeeded(name))
+		} else {
+			fmt.Fprintf(&out, "%4d\t%s\n", entry.Hits, entry.Path)
+		}
+	}
+	return sh.print([]byte(out.String()))
+}

@@ -1,0 +1,225 @@
+package interp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/bashy/bashy/shell/internal/quote"
+	"github.com/bashy/bashy/shell/internal/sys"
+)
+
+// parseCondition reads a signal, or another thing that can be trapped.
+func parseCondition(text string) (int, bool) {
+	if i := slices.Index([]string{"DEBUG", "ERR", "RETURN"}, strings.ToUpper(text)); i >= 0 {
+		return debugTrap + i, true
+	}
+	if strings.EqualFold(text, "EXIT") {
+		return exitTrap, true
+	}
+	sig, ok := sys.ParseSignal(text)
+	return int(sig), ok
+}
+
+func (sh *Shell) conditionName(condition int) string {
+	name := sys.SignalName(sys.Signal(condition))
+	switch {
+	case !isSignal(condition):
+		return []string{"EXIT", "DEBUG", "ERR", "RETURN"}[max(condition-sys.LastSignal, 0)]
+	case name == "":
+		return strconv.Itoa(condition)
+	case sh.on(optPosix):
+		return name
+	}
+	return "SIG" + name
+}
+
+func (sh *Shell) badSignal(text string) int {
+	return sh.failf("%s: invalid signal specification", text)
+}
+
+func builtinTrap(sh *Shell, args []string) (status int) {
+	f, args, ok := sh.parseFlags(args, "lpP")
+	switch {
+	case !ok:
+		return 2
+	case f.has('l'):
+		return sh.listSignals()
+	case f.has('p') && f.has('P'):
+		return sh.misusef("cannot specify both -p and -P")
+	case f.has('P') && len(args) == 0:
+		return sh.misusef("-P requires at least one signal name")
+	case f.on != 0 || len(args) == 0:
+		return sh.showTraps(&f, args)
+	}
+	action, conditions := args[0], args[1:]
+	_, isCondition := parseCondition(action)
+	if isCondition && (strings.Trim(action, "0123456789") == "" || len(args) == 1 && !sh.on(optPosix)) {
+		action, conditions = "-", args
+	}
+	if len(conditions) == 0 {
+		return sh.usage()
+	}
+	sh.Traps.Shown = nil
+	for _, text := range conditions {
+		switch condition, ok := parseCondition(text); {
+		case !ok:
+			status = sh.badSignal(text)
+		case isSignal(condition) && sh.world.invoked.Ignored.Has(sys.Signal(condition)) && !sh.on(optInteractive):
+		case action == "-":
+			sh.Traps = sh.Traps.without(condition)
+		default:
+			sh.Traps = sh.Traps.with(trap{condition, action})
+		}
+	}
+	sh.applyTraps()
+	return status
+}
+
+func (sh *Shell) showTraps(f *flags, names []string) (status int) {
+	shown := sh.Traps
+	if shown.Shown != nil {
+		shown.Set = shown.Shown
+	}
+	var conditions []int
+	for _, name := range names {
+		if condition, ok := parseCondition(name); ok {
+			conditions = append(conditions, condition)
+		} else {
+			status = sh.badSignal(name)
+		}
+	}
+	for condition := 0; len(names) == 0 && condition <= returnTrap; condition++ {
+		conditions = append(conditions, condition)
+	}
+	for _, condition := range conditions {
+		action, set := shown.action(condition)
+		switch set = set || isSignal(condition) && sh.world.invoked.Ignored.Has(sys.Signal(condition)); {
+		case set && f.has('P'):
+			status |= sh.printf("%s\n", action)
+		case set:
+			status |= sh.printf("trap -- %s %s\n", quote.Single(action), sh.conditionName(condition))
+		case sh.on(optPosix) && f.has('p'):
+			status |= sh.printf("trap -- - %s\n", sh.conditionName(condition))
+		}
+	}
+	return status
+}
+
+func (sh *Shell) listSignals() int {
+	var entries []string
+	for sig := sys.Signal(1); sig <= sys.LastSignal; sig++ {
+		if name := sys.SignalName(sig); name != "" && sh.on(optPosix) && sh.builtin.name == "kill" {
+			entries = append(entries, name+" ")
+		} else if name != "" {
+			entries = append(entries, fmt.Sprintf("%2d) SIG%s%c", sig, name, "\t\t\t\t\n"[len(entries)%5]))
+		}
+	}
+	return sh.printf("%s\n", strings.TrimRight(strings.Join(entries, ""), " \n"))
+}
+
+func (sh *Shell) translateSignals(texts []string) (status int) {
+	if len(texts) == 0 {
+		return sh.listSignals()
+	}
+	for _, text := range texts {
+		n, numeric := parseNumber(text)
+		if n > 128 {
+			n -= 128
+		}
+		switch condition, named := parseCondition(text); {
+		case numeric && n == 0:
+			sh.printf("EXIT\n")
+		case numeric && isSignal(n):
+			sh.printf("%s\n", sys.SignalName(sys.Signal(n)))
+		case named:
+			sh.printf("%d\n", condition)
+		default:
+			status = sh.badSignal(text)
+		}
+	}
+	return status
+}
+
+func builtinKill(sh *Shell, args []string) (status int) {
+	name := ""
+	for len(args) > 0 && name == "" && strings.HasPrefix(args[0], "-") && args[0] != "--" {
+		option := args[0]
+		switch args = args[1:]; {
+		case option == "-l" || option == "-L":
+			return sh.translateSignals(withoutDashes(args))
+		case option != "-s" && option != "-n":
+			if name = option[1:]; len(name) > 1 && (name[0] == 's' || name[0] == 'n') && !namesRealSignal(name) {
+				name = name[1:]
+			}
+		case len(args) == 0:
+			return sh.failf("%s: option requires an argument", option)
+		default:
+			name, args = args[0], args[1:]
+		}
+	}
+	condition, ok := parseCondition(cmp.Or(name, "TERM"))
+	if args = withoutDashes(args); !ok || condition > sys.LastSignal {
+		return sh.badSignal(name)
+	}
+	if len(args) == 0 {
+		return sh.usage()
+	}
+	status = 1
+	for _, target := range args {
+		status &= sh.killTarget(target, sys.Signal(condition))
+	}
+	return status
+}
+
+func (sh *Shell) killTarget(target string, sig sys.Signal) int {
+	pid, numeric := parseNumber(target)
+	pids := []int{pid}
+	switch {
+	case numeric && pid == int(int32(pid)):
+	case !strings.HasPrefix(target, "%"):
+		return sh.failf("`%s': not a pid or valid job spec", target)
+	default:
+		j := sh.findJob(target)
+		if j == nil {
+			return 1
+		}
+		pids = j.targets()
+	}
+	for _, pid := range pids {
+		if err := sh.kill(pid, sig); err != nil && (numeric || !errors.Is(err, syscall.ESRCH)) {
+			return sh.failf("(%d) - %s", pid, sys.Describe(err))
+		}
+	}
+	return 0
+}
+
+// targets returns the pids that a signal for the job goes to.
+func (j *job) targets() (pids []int) {
+	if j.group.leader != 0 && !j.ended() {
+		return []int{-j.group.leader}
+	}
+	for _, m := range j.members {
+		if !m.ended() {
+			pids = append(pids, m.pid)
+		}
+	}
+	return pids
+}
+
+func builtinSuspend(sh *Shell, args []string) int {
+	f, _, ok := sh.parseFlags(args, "f")
+	switch {
+	case !ok:
+		return 2
+	case !f.has('f') && !sh.on(optMonitor):
+		return sh.failf("cannot suspend: no job control")
+	case !f.has('f') && sh.on(optLoginShell):
+		return sh.failf("cannot suspend a login shell")
+	}
+	return boolStatus(sh.kill(sh.ownProcess().pid, sys.SIGSTOP) == nil)
+}

@@ -1,0 +1,221 @@
+package interp
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// builtin is a command of the shell itself. run gets the arguments after its name.
+type builtin struct {
+	name    string
+	run     func(sh *Shell, args []string) int
+	special bool // in the sense of POSIX
+	usage   string
+	summary string
+}
+
+var builtinTable struct {
+	once sync.Once
+	list []builtin
+}
+
+// builtins returns every builtin, in order of name.
+func builtins() []builtin {
+	const special, regular = true, false
+	builtinTable.once.Do(func() {
+		builtinTable.list = []builtin{
+			{".", builtinSource, special, "[-p path] filename [arguments]", "Run the commands of a file in this shell."},
+			{":", builtinTrue, special, "", "Do nothing, and succeed."},
+			{"[", builtinBracket, regular, "arg... ]", "Evaluate a condition, as test does."},
+			{"alias", builtinAlias, regular, "[-p] [name[=value] ... ]", "Define or show aliases."},
+			{"bg", builtinNoJobControl, regular, "[job_spec ...]", "Continue jobs in the background."},
+			{"break", builtinBreak, special, "[n]", "Leave the n innermost loops."},
+			{"builtin", builtinBuiltin, regular, "[shell-builtin [arg ...]]", "Run a builtin, even if a function has its name."},
+			{"caller", builtinCaller, regular, "[expr]", "Show where the current function was called."},
+			{"cd", builtinCd, regular, "[-L|[-P [-e]]] [-@] [dir]", "Change the working directory."},
+			{"command", builtinCommand, regular, "[-pVv] command [arg ...]", "Run or describe a command, passing over functions."},
+			{"continue", builtinContinue, special, "[n]", "Start the next round of the nth loop."},
+			{"declare", builtinDeclare, regular, "[-aAfFgiIlnrtux] [name[=value] ...] or declare -p [-aAfFilnrtux] [name ...]", "Set or show variables and their attributes."},
+			{"dirs", builtinDirs, regular, "[-clpv] [+N] [-N]", "Show the directory stack."},
+			{"disown", builtinDisown, regular, "[-h] [-ar] [jobspec ... | pid ...]", "Take jobs out of the job table."},
+			{"echo", builtinEcho, regular, "[-neE] [arg ...]", "Print the arguments."},
+			{"enable", builtinEnable, regular, "[-a] [-dnps] [-f filename] [name ...]", "Turn builtins on and off."},
+			{"eval", builtinEval, special, "[arg ...]", "Run the arguments as commands."},
+			{"exec", builtinExec, special, "[-cl] [-a name] [command [argument ...]] [redirection ...]", "Replace the shell with a program, or keep redirections."},
+			{"exit", builtinExit, special, "[n]", "End the shell."},
+			{"export", builtinExport, special, "[-fn] [name[=value] ...] or export -p [-f]", "Put variables or functions in the environment."},
+			{"false", builtinFalse, regular, "", "Do nothing, and fail."},
+			{"fg", builtinNoJobControl, regular, "[job_spec]", "Continue a job in the foreground."},
+			{"getopts", builtinGetopts, regular, "optstring name [arg ...]", "Read the next option of the arguments."},
+			{"hash", builtinHash, regular, "[-lr] [-p pathname] [-dt] [name ...]", "Remember or show where programs are."},
+			{"help", builtinHelp, regular, "[-dms] [pattern ...]", "Describe builtins."},
+			{"jobs", builtinJobs, regular, "[-lnprs] [jobspec ...] or jobs -x command [args]", "List jobs."},
+			{"kill", builtinKill, regular, "[-s sigspec | -n signum | -sigspec] pid | jobspec ... or kill -l [sigspec]", "Send a signal, or list signals."},
+			{"let", builtinLet, regular, "arg [arg ...]", "Evaluate arithmetic."},
+			{"local", builtinLocal, regular, "[option] name[=value] ...", "Declare variables that last until the function returns."},
+			{"logout", builtinLogout, regular, "[n]", "End a login shell."},
+			{"mapfile", builtinMapfile, regular, mapfileUsage, "Read lines into an array."},
+			{"popd", builtinPopd, regular, "[-n] [+N | -N]", "Take a directory off the stack."},
+			{"printf", builtinPrintf, regular, "[-v var] format [arguments]", "Format and print the arguments."},
+			{"pushd", builtinPushd, regular, "[-n] [+N | -N | dir]", "Put a directory on the stack, or rotate it."},
+			{"pwd", builtinPwd, regular, "[-LP]", "Print the working directory."},
+			{"read", builtinRead, regular, "[-Eers] [-a array] [-d delim] [-i text] [-n nchars] [-N nchars] [-p prompt] [-t timeout] [-u fd] [name ...]", "Read a line and split it into variables."},
+			{"readarray", builtinMapfile, regular, mapfileUsage, "Read lines into an array."},
+			{"readonly", builtinReadonly, special, "[-aAf] [name[=value] ...] or readonly -p", "Make variables or functions unchangeable."},
+			{"return", builtinReturn, special, "[n]", "Leave a function or a sourced file."},
+			{"set", builtinSet, special, "[-abefhkmnptuvxBCEHPT] [-o option-name] [--] [-] [arg ...]", "Set options and positional parameters."},
+			{"shift", builtinShift, special, "[n]", "Drop the first n positional parameters."},
+			{"shopt", builtinShopt, regular, "[-pqsu] [-o] [optname ...]", "Set or show shell options."},
+			{"source", builtinSource, special, "[-p path] filename [arguments]", "Run the commands of a file in this shell."},
+			{"suspend", builtinSuspend, regular, "[-f]", "Stop the shell until it is continued."},
+			{"test", builtinTest, regular, "[expr]", "Evaluate a condition."},
+			{"times", builtinTimes, special, "", "Show the processor time used."},
+			{"trap", builtinTrap, special, "[-Plp] [[action] signal_spec ...]", "Run commands on signals and other events."},
+			{"true", builtinTrue, regular, "", "Do nothing, and succeed."},
+			{"type", builtinType, regular, "[-afptP] name [name ...]", "Say what names would run."},
+			{"typeset", builtinDeclare, regular, "[-aAfFgiIlnrtux] name[=value] ... or typeset -p [-aAfFilnrtux] [name ...]", "The same as declare."},
+			{"ulimit", builtinUlimit, regular, "[-SHabcdefiklmnpqrstuvxPRT] [limit]", "Set or show resource limits."},
+			{"umask", builtinUmask, regular, "[-p] [-S] [mode]", "Set or show the file creation mask."},
+			{"unalias", builtinUnalias, regular, "[-a] name [name ...]", "Remove aliases."},
+			{"unset", builtinUnset, special, "[-f] [-v] [-n] [name ...]", "Remove variables or functions."},
+			{"wait", builtinWait, regular, "[-fn] [-p var] [id ...]", "Wait for jobs, and return their status."},
+		}
+	})
+	return builtinTable.list
+}
+
+const mapfileUsage = "[-d delim] [-n count] [-O origin] [-s count] [-t] [-u fd] [-C callback] [-c quantum] [array]"
+
+func findBuiltin(name string) *builtin {
+	list := builtins()
+	i, found := slices.BinarySearchFunc(list, name, func(b builtin, name string) int { return strings.Compare(b.name, name) })
+	if !found {
+		return nil
+	}
+	return &list[i]
+}
+
+func (sh *Shell) enabledBuiltin(name string) *builtin {
+	if sh.tables.disabled.value[name] {
+		return nil
+	}
+	return findBuiltin(name)
+}
+
+func (b *builtin) synopsis() string { return strings.TrimSpace(b.name + " " + b.usage) }
+
+// takesAnyArgument reports whether --help is an ordinary argument to the builtin.
+func (b *builtin) takesAnyArgument() bool {
+	return slices.Contains([]string{":", "[", "echo", "false", "test", "true"}, b.name)
+}
+
+func (sh *Shell) runBuiltin(b *builtin, args []string) int {
+	outer := sh.builtin
+	sh.builtin = b
+	status := 2
+	if len(args) > 0 && args[0] == "--help" && !b.takesAnyArgument() {
+		sh.print([]byte(b.help()))
+	} else {
+		status = b.run(sh, args)
+	}
+	sh.builtin = outer
+	return status
+}
+
+// usage prints the running builtin's synopsis and returns the status for misuse.
+func (sh *Shell) usage() int {
+	sh.printError(sh.builtin.name + ": usage: " + sh.builtin.synopsis() + "\n")
+	if sh.builtin.special {
+		return sh.specialFailed(2)
+	}
+	return 2
+}
+
+// flags are the options that a builtin was given.
+type flags struct {
+	on, off letterSet // with - and with +
+	values  []flagValue
+	last    byte // the last letter given
+}
+
+type flagValue struct {
+	letter byte
+	text   string
+}
+
+// letterSet is a set of the characters from @ to z.
+type letterSet uint64
+
+func (s letterSet) has(letter byte) bool { return s&(1<<(letter-'@')) != 0 }
+
+func (f *flags) has(letter byte) bool { return f.on.has(letter) }
+
+func (f *flags) value(letter byte) (text string) {
+	for _, v := range f.values {
+		if v.letter == letter {
+			text = v.text
+		}
+	}
+	return text
+}
+
+// parseFlags reads a builtin's options. In letters, a colon follows one that
+// takes a value, and a leading plus allows +x as well as -x. If ok is false it
+// has printed the usage, and the status is 2.
+func (sh *Shell) parseFlags(args []string, letters string) (f flags, operands []string, ok bool) {
+	for len(args) > 0 && len(args[0]) > 1 && (args[0][0] == '-' || args[0][0] == '+' && strings.HasPrefix(letters, "+")) {
+		arg := args[0]
+		if args = args[1:]; arg == "--" {
+			break
+		}
+		for i := 1; i < len(arg); i++ {
+			at := strings.IndexByte(letters, arg[i])
+			if at < 0 || arg[i] < '@' {
+				sh.failf("%c%c: invalid option", arg[0], arg[i])
+				return f, nil, sh.usage() == 0
+			}
+			if f.last = arg[i]; arg[0] == '+' {
+				f.off |= 1 << (arg[i] - '@')
+			} else {
+				f.on |= 1 << (arg[i] - '@')
+			}
+			if !strings.HasPrefix(letters[at+1:], ":") {
+				continue
+			}
+			text := arg[i+1:]
+			if text == "" && len(args) == 0 {
+				sh.failf("-%c: option requires an argument", arg[i])
+				return f, nil, sh.usage() == 0
+			} else if text == "" {
+				text, args = args[0], args[1:]
+			}
+			f.values = append(f.values, flagValue{arg[i], text})
+			break
+		}
+	}
+	return f, args, true
+}
+
+func withoutDashes(args []string) []string {
+	if len(args) > 0 && args[0] == "--" {
+		return args[1:]
+	}
+	return args
+}
+
+// parseNumber reads a decimal integer that may have blanks around it.
+func parseNumber(text string) (int, bool) {
+	if text == "" {
+		return 0, false
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		n, err = strconv.Atoi(strings.TrimRight(strings.TrimLeft(text, " \t\n\v\f\r"), " \t"))
+	}
+	if err != nil {
+		return 0, false
+	}
+	return n, true
+}

@@ -1,0 +1,178 @@
+package interp
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/sys"
+	"github.com/bashy/bashy/shell/internal/vars"
+	"github.com/bashy/bashy/shell/internal/wire"
+)
+
+// Go cannot fork. A subshell that must be a real process is this program
+// started again with childFlag, followed by the descriptor to read its state from.
+const childFlag = "--subshell-state="
+
+// snapshot is the state that such a process starts from.
+type snapshot struct {
+	Settings   settings
+	Invoked    invocation
+	PID        int
+	Scopes     int
+	Variables  []variableRecord
+	Functions  []functionRecord
+	Aliases    [][]string
+	Hashed     [][]string
+	Disabled   []string
+	PipeStatus []int
+	Body       ast.Command
+}
+
+type variableRecord struct {
+	Name         string
+	Level        int
+	Attr         vars.Attr
+	Set          bool
+	Keys, Values []string
+}
+
+func codec() (c wire.Codec) {
+	for _, kind := range ast.Kinds() {
+		c.Types = append(c.Types, reflect.TypeOf(kind))
+	}
+	return c
+}
+
+func (w *world) canStartItself() bool { return w.signals != nil && sys.CanReplace }
+
+func (sh *Shell) snapshot(node ast.Command) *snapshot {
+	s := &snapshot{
+		Settings: sh.settings, Invoked: sh.world.invoked, PID: sh.world.pid,
+		Scopes: sh.vars.Level(), PipeStatus: sh.pipeStatus, Body: node,
+	}
+	for v := range sh.vars.All() {
+		for ; v != nil; v = v.Hidden() {
+			s.Variables = append(s.Variables, variableRecord{sh.nameOf(v.Sym), v.Level(), v.Attr, v.IsSet(), v.Keys(), v.Values()})
+		}
+	}
+	for _, f := range sh.tables.functions.value {
+		s.Functions = append(s.Functions, f.functionRecord)
+	}
+	for name, text := range sh.tables.aliases.value {
+		s.Aliases = append(s.Aliases, []string{name, text})
+	}
+	for name, entry := range sh.tables.hashed.value {
+		s.Hashed = append(s.Hashed, []string{name, entry.Path})
+	}
+	for name := range sh.tables.disabled.value {
+		s.Disabled = append(s.Disabled, name)
+	}
+	return s
+}
+
+func (sh *Shell) restore(s *snapshot) {
+	sh.settings, sh.pipeStatus = s.Settings, s.PipeStatus
+	sh.world.invoked, sh.world.pid = s.Invoked, s.PID
+	for range s.Scopes {
+		sh.vars.Open()
+	}
+	for _, record := range s.Variables {
+		record.restore(sh.vars.Declare(sh.intern(record.Name), record.Level))
+	}
+	for _, record := range s.Functions {
+		sh.define(&function{record, sh.compiler().body(record.Node.Body)})
+	}
+	for _, alias := range s.Aliases {
+		sh.tables.aliases.edit(cloneMap)[alias[0]] = alias[1]
+	}
+	for _, entry := range s.Hashed {
+		sh.tables.hashed.edit(cloneMap)[entry[0]] = hashEntry{Path: entry[1]}
+	}
+	for _, name := range s.Disabled {
+		sh.tables.disabled.edit(cloneMap)[name] = true
+	}
+}
+
+func (r *variableRecord) restore(v *vars.Var) {
+	switch v.Attr = r.Attr; {
+	case !r.Set:
+	case v.Is(vars.Associative):
+		v.Table = &vars.Table{}
+		for i := len(r.Keys) - 1; i >= 0; i-- { // last first, which keeps their order
+			v.Table.Set(r.Keys[i], r.Values[i])
+		}
+	case v.Is(vars.Indexed):
+		v.Array = &vars.Array{}
+		for i, key := range r.Keys {
+			index, _ := strconv.ParseInt(key, 10, 64)
+			v.Array.Set(index, r.Values[i])
+		}
+	default:
+		v.SetText(r.Values[0])
+	}
+}
+
+// startChild starts a real process that carries on as this clone would, and runs node.
+func (sh *Shell) startChild(node ast.Command, group grouping) (Process, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	l, err := sh.launchOf(self, nil, group)
+	if err != nil {
+		return nil, err
+	}
+	reader, writer, err := sys.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	l.Args = []string{sh.world.invoked.ShellName, childFlag + strconv.Itoa(len(l.Files))}
+	l.Files = append(l.Files, reader)
+	process, err := sh.start(l)
+	if _ = reader.Close(); err == nil {
+		_, _ = sys.Write(writer, codec().Encode(sh.snapshot(node))) // a child that died shows in its status
+	}
+	return process, err
+}
+
+// runAsProcess hands the rest of this clone's life to a real process.
+func (sh *Shell) runAsProcess(b *body) {
+	group := sh.foregroundGroup()
+	process, err := sh.startChild(b.node, group)
+	if err != nil {
+		sh.errorf("fork: %s", sys.Describe(err))
+		sh.exit(126)
+	}
+	sh.closeFiles()
+	sh.endAs(sh.waitForeground(process, group))
+}
+
+// endAs ends the shell as the process that took its place ended.
+func (sh *Shell) endAs(exit sys.Exit) {
+	panic(&unwinding{kind: endShell, status: exit.Status, signal: exit.Signal})
+}
+
+// resumeChild is the start of the process that startChild started.
+func (sh *Shell) resumeChild(flag string) sys.Exit {
+	n, _ := strconv.Atoi(strings.TrimPrefix(flag, childFlag))
+	var s snapshot
+	data, err := io.ReadAll(sh.fds.Get(n).Stream(sh.ctx))
+	if err == nil {
+		err = codec().Decode(data, &s)
+	}
+	if err != nil {
+		sh.printError(fmt.Sprintf("bashy: %s is for the shell's own use: %v\n", flag, err))
+		return sys.Exit{Status: 2}
+	}
+	sh.setFile(n, nil)
+	sh.restore(&s)
+	sh.applyLimits()
+	sh.applyTraps()
+	return sh.liveHere(sh.compiler().body(s.Body))
+}

@@ -1,0 +1,197 @@
+package interp
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bashy/bashy/shell/internal/unparse"
+	"github.com/bashy/bashy/shell/internal/vars"
+)
+
+// declareComputed creates the variables whose values are worked out when they
+// are read. Unsetting one makes it ordinary.
+func (sh *Shell) declareComputed() {
+	for sym := firstDynamic; sym < firstPlain; sym++ {
+		v := sh.vars.Edit(sym)
+		v.Attr |= vars.Dynamic
+		switch sym {
+		case symArgc, symArgv, symCallLines, symSource, symDirStack, symFuncName, symGroups, symPipeStatus:
+			v.Attr |= vars.Indexed
+		case symAliases, symCommands:
+			v.Attr |= vars.Associative
+		case symBashPID, symHistCmd, symRandom, symSRandom, symSeconds:
+			v.Attr |= vars.Integer
+		case symBashOpts, symShellOpts:
+			v.Attr |= vars.ReadOnly
+		}
+	}
+}
+
+// computed returns a copy of v that holds its present value.
+func (sh *Shell) computed(v *vars.Var) *vars.Var {
+	now := &vars.Var{Sym: v.Sym, Attr: v.Attr}
+	switch {
+	case v.Is(vars.Associative):
+		now.Table = sh.computedTable(v.Sym)
+	case v.Is(vars.Indexed):
+		if values := sh.computedArray(v.Sym); values != nil || v.Sym != symFuncName {
+			now.Array = vars.NewArray(values)
+		}
+	default:
+		now.SetText(sh.computedText(v.Sym))
+	}
+	return now
+}
+
+func (sh *Shell) computedText(sym vars.Sym) string {
+	switch sym {
+	case symLastArg:
+		return sh.LastArg
+	case symBashOpts:
+		return sh.enabled(shoptOptions)
+	case symShellOpts:
+		return sh.enabled(setOptions)
+	case symArgv0:
+		return sh.Name
+	case symCommand:
+		return unparse.Header(sh.command)
+	case symEpochRealtime:
+		now := time.Now()
+		return fmt.Sprintf("%d.%06d", now.Unix(), now.Nanosecond()/1000)
+	}
+	return strconv.FormatInt(sh.computedNumber(sym), 10)
+}
+
+func (sh *Shell) computedNumber(sym vars.Sym) int64 {
+	switch sym {
+	case symBashPID:
+		return int64(sh.ownProcess().pid)
+	case symMonoSeconds:
+		return sh.world.started.Unix() + int64(time.Since(sh.world.started).Seconds())
+	case symSubshell:
+		return int64(sh.Subshells)
+	case symEpochSeconds:
+		return time.Now().Unix()
+	case symLineNo:
+		return int64(sh.Line)
+	case symRandom:
+		return int64(sh.drawRandom())
+	case symSeconds:
+		return time.Now().Unix() - sh.Started
+	case symSRandom:
+		return int64(rand.Uint32())
+	}
+	return int64(sh.historyNumber())
+}
+
+// drawRandom is the minimal standard generator of Park and Miller, folded as
+// Bash folds it, so that a seeded RANDOM gives the same numbers.
+func (sh *Shell) drawRandom() int {
+	for {
+		if sh.Random == 0 {
+			sh.Random = 123459876
+		}
+		sh.Random = uint32(uint64(sh.Random) * 16807 % (1<<31 - 1))
+		if n := int(sh.Random>>16^sh.Random) & 0x7fff; n != sh.LastDraw {
+			sh.LastDraw = n
+			return n
+		}
+	}
+}
+
+func (sh *Shell) computedArray(sym vars.Sym) []string {
+	switch sym {
+	case symDirStack:
+		return sh.directories()
+	case symPipeStatus:
+		return decimals(sh.pipeStatus)
+	case symGroups:
+		groups, _ := os.Getgroups() // there are none where it fails
+		others := slices.DeleteFunc(groups, func(gid int) bool { return gid == os.Getgid() })
+		return decimals(append([]int{os.Getgid()}, others...))
+	}
+	return sh.callStack(sym)
+}
+
+func decimals(numbers []int) []string {
+	texts := make([]string, len(numbers))
+	for i, n := range numbers {
+		texts[i] = strconv.Itoa(n)
+	}
+	return texts
+}
+
+// callStack returns FUNCNAME or one of the arrays that run parallel to it.
+func (sh *Shell) callStack(sym vars.Sym) (values []string) {
+	if sym == symFuncName && sh.FunctionLevel == 0 {
+		return nil
+	}
+	for f := sh.Frame; f != nil; f = f.Caller {
+		switch {
+		case sym == symFuncName:
+			values = append(values, f.Name)
+		case sym == symSource:
+			values = append(values, f.Source)
+		case sym == symCallLines:
+			values = append(values, strconv.Itoa(f.CallLine))
+		case !f.Debugged && (f.Caller != nil || sh.FunctionLevel > 0):
+		case sym == symArgc:
+			values = append(values, strconv.Itoa(len(f.Args)))
+		default:
+			for _, arg := range slices.Backward(f.Args) {
+				values = append(values, arg)
+			}
+		}
+	}
+	return values
+}
+
+func (sh *Shell) computedTable(sym vars.Sym) *vars.Table {
+	if sym == symAliases {
+		table := &vars.Table{Buckets: 64}
+		for _, name := range slices.Sorted(maps.Keys(sh.tables.aliases.value)) {
+			table.Set(name, sh.tables.aliases.value[name])
+		}
+		return table
+	}
+	table := &vars.Table{Buckets: 256}
+	for _, name := range slices.Sorted(maps.Keys(sh.tables.hashed.value)) {
+		table.Set(name, sh.tables.hashed.value[name].Path)
+	}
+	return table
+}
+
+// setComputed handles an assignment to a computed variable. Most ignore it.
+func (sh *Shell) setComputed(sym vars.Sym, at place, text string) {
+	switch sym {
+	case symLastArg:
+		sh.LastArg = text
+	case symArgv0:
+		sh.Name = text
+	case symRandom:
+		sh.Random, sh.LastDraw = uint32(sh.evalText(text)), 0
+	case symSeconds:
+		sh.Started = time.Now().Unix() - sh.evalText(text)
+	case symSubshell:
+		sh.Subshells, _ = strconv.Atoi(text)
+	case symAliases:
+		sh.defineAlias(at.Key, text)
+	case symCommands:
+		if sh.on(optRestricted) && strings.Contains(text, "/") {
+			sh.errorf("%s: restricted", text)
+			return
+		}
+		sh.tables.hashed.edit(cloneMap)[at.Key] = hashEntry{Path: text}
+	case symDirStack:
+		if at.Index > 0 && at.Index <= int64(len(sh.DirStack)) {
+			sh.DirStack = slices.Clone(sh.DirStack)
+			sh.DirStack[at.Index-1] = text
+		}
+	}
+}

@@ -1,0 +1,200 @@
+package interp
+
+import (
+	"cmp"
+	"strings"
+	"sync/atomic"
+
+	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/pattern"
+	"github.com/bashy/bashy/shell/internal/quote"
+	"github.com/bashy/bashy/shell/internal/regex"
+	"github.com/bashy/bashy/shell/internal/word"
+)
+
+// condition is a compiled part of [[ ]]. It returns a status.
+type condition func(*Shell) int
+
+func (c compiler) testCommand(node *ast.Test) code {
+	test := c.condition(node.Cond, "")
+	return closingSubstitutions(node, func(sh *Shell) {
+		if sh.begin(node, node.Line) {
+			sh.finish(test(sh))
+		}
+	})
+}
+
+// condition compiles a test. Its trace starts with prefix.
+func (c compiler) condition(node *ast.Cond, prefix string) condition {
+	switch node.Op {
+	case "(":
+		return c.condition(node.X, "")
+	case "!":
+		x := c.condition(node.X, "! ")
+		return func(sh *Shell) int { return boolStatus(x(sh) != 0) }
+	case "&&", "||":
+		x, y, and := c.condition(node.X, ""), c.condition(node.Y, ""), node.Op == "&&"
+		return func(sh *Shell) int {
+			if status := x(sh); (status == 0) != and {
+				return status
+			}
+			return y(sh)
+		}
+	}
+	t := &comparison{op: node.Op, prefix: prefix, left: c.word(node.Words[0], word.Plain).text}
+	switch {
+	case node.Op == "-v":
+		t.left = c.operandOfArithmetic(node.Words[0])
+		return t.unary
+	case len(node.Words) == 1:
+		return t.unary
+	case node.Op == "==" || node.Op == "=" || node.Op == "!=":
+		t.right = c.pattern(node.Words[1])
+		return t.match
+	case node.Op == "=~":
+		t.right = c.pattern(node.Words[1])
+		return t.search
+	case isNumericTest(node.Op):
+		t.left = c.operandOfArithmetic(node.Words[0])
+		t.right = &patternWord{piece: piece{text: c.operandOfArithmetic(node.Words[1])}}
+		return t.numbers
+	}
+	t.right = c.pattern(node.Words[1])
+	return t.binary
+}
+
+// operandOfArithmetic expands a word whose subscript will be expanded again, so that a[$k] is safe.
+func (c compiler) operandOfArithmetic(raw string) func(*Shell) string {
+	if name, subscript, ok := splitReference(strings.Trim(raw, `"`)); ok && subscript != "" && subscript != "@" {
+		key := c.subscript(subscript)
+		return func(sh *Shell) string { return name + "[" + quote.Escape(key.expandKey(sh), "[]$`\\'\"~") + "]" }
+	}
+	return c.word(raw, word.Plain).text
+}
+
+type comparison struct {
+	op, prefix string
+	left       func(*Shell) string
+	right      *patternWord
+	lastRegex  atomic.Pointer[compiledRegex]
+}
+
+func (t *comparison) trace(sh *Shell, left, right string) {
+	if sh.on(optXtrace) {
+		sh.trace("[[ " + t.prefix + cmp.Or(left, "''") + " " + t.op + " " + cmp.Or(right, "''") + " ]]")
+	}
+}
+
+func (t *comparison) unary(sh *Shell) int {
+	operand := t.left(sh)
+	if sh.on(optXtrace) {
+		sh.trace("[[ " + t.prefix + t.op + " " + cmp.Or(operand, "''") + " ]]")
+	}
+	return boolStatus(sh.unaryTest(t.op, operand))
+}
+
+func (t *comparison) binary(sh *Shell) int {
+	left, right := t.left(sh), t.right.text(sh)
+	t.trace(sh, left, right)
+	return boolStatus(sh.binaryTest(left, t.op, right))
+}
+
+func (t *comparison) numbers(sh *Shell) int {
+	left, right := t.left(sh), t.right.text(sh)
+	t.trace(sh, left, right)
+	order, ok := sh.tryArithmetic("[[", func(sh *Shell) int64 {
+		return int64(cmp.Compare(sh.evalText(left), sh.evalText(right)))
+	})
+	return boolStatus(ok && ordered(t.op, int(order)))
+}
+
+func (t *comparison) match(sh *Shell) int {
+	left, flags := t.left(sh), sh.patternFlags(optNocasematch)|pattern.Extended
+	var matches bool
+	switch {
+	case sh.on(optXtrace):
+		text := t.right.escaped(sh, escapeEveryCharacter)
+		t.trace(sh, left, text)
+		matches = pattern.Compile(text, flags).Match(left)
+	case t.right.single && flags&pattern.IgnoreCase == 0: // nothing in it can be a wildcard
+		matches = left == t.right.text(sh)
+	default:
+		matches = t.right.compile(sh, flags).Match(left)
+	}
+	return boolStatus(matches == (t.op != "!="))
+}
+
+func escapeEveryCharacter(out []byte, text string) []byte {
+	for i := range len(text) {
+		if text[i]&0xc0 != 0x80 {
+			out = append(out, '\\')
+		}
+		out = append(out, text[i])
+	}
+	return out
+}
+
+type compiledRegex struct {
+	text  string
+	flags regex.Flags
+	*regex.Regexp
+	err error
+}
+
+// escapeForRegex makes quoted text literal, given the expression so far. In a
+// bracket expression a backslash would be one more member.
+func escapeForRegex(out []byte, text string) []byte {
+	open := -1
+	for i := 0; i < len(out); i++ {
+		switch c := out[i]; {
+		case open < 0 && c == '\\':
+			i++
+		case open < 0 && c == '[':
+			open = i
+		case c == ']' && open >= 0 && i > open+1 && string(out[open:i]) != "[^" && out[i-1] != ':':
+			open = -1
+		}
+	}
+	if open >= 0 {
+		return append(out, text...)
+	}
+	return append(out, quote.Escape(text, `.[\()*+?{|^$`)...)
+}
+
+func (t *comparison) regex(sh *Shell) *compiledRegex {
+	flags := regex.Extended
+	if sh.on(optNocasematch) {
+		flags |= regex.IgnoreCase
+	}
+	if sh.Charset == quote.Bytes {
+		flags |= regex.Bytes
+	}
+	last := t.lastRegex.Load()
+	if last != nil && last.flags == flags && t.right.constant {
+		return last
+	}
+	if text := t.right.escaped(sh, escapeForRegex); last == nil || last.text != text || last.flags != flags {
+		last = &compiledRegex{text: text, flags: flags}
+		last.Regexp, last.err = regex.Compile(text, flags)
+		t.lastRegex.Store(last)
+	}
+	return last
+}
+
+func (t *comparison) search(sh *Shell) int {
+	left := t.left(sh)
+	re := t.regex(sh)
+	if t.trace(sh, left, re.text); re.err != nil {
+		sh.errorf("[[: invalid regular expression `%s': %v", re.text, re.err)
+		return 2
+	}
+	spans := re.FindStringSubmatchIndex(left)
+	groups := make([]string, len(spans)/2)
+	for i := range groups {
+		if spans[2*i] >= 0 {
+			groups[i] = left[spans[2*i]:spans[2*i+1]]
+		}
+	}
+	sh.setArray(symRematch, groups)
+	return boolStatus(spans != nil)
+}

@@ -1,0 +1,179 @@
+package interp
+
+import (
+	"fmt"
+	"path/filepath"
+	"syscall"
+
+	"github.com/bashy/bashy/shell/internal/arith"
+	"github.com/bashy/bashy/shell/internal/fd"
+	"github.com/bashy/bashy/shell/internal/sys"
+)
+
+// unwinding is the value of a panic that leaves running commands.
+type unwinding struct {
+	kind   unwindKind
+	status int
+	signal sys.Signal // that ended the shell, if one did
+}
+
+type unwindKind uint8
+
+const (
+	abandonCommand unwindKind = iota // go on with the next command that the script or eval reads
+	abandonAll                       // go on with the next command that the shell itself reads
+	endShell
+)
+
+// sourceName is the name that diagnostics start with.
+func (sh *Shell) sourceName() string {
+	switch {
+	case sh.on(optInteractive):
+		return filepath.Base(sh.world.invoked.ShellName)
+	case sh.Frame != nil && sh.Frame.Source != "":
+		return sh.Frame.Source
+	}
+	return sh.Name
+}
+
+func (sh *Shell) location(name string, line int) string {
+	switch {
+	case sh.on(optInteractive) || line <= 0:
+		return name + ": "
+	case sh.on(optGnuErrfmt):
+		return fmt.Sprintf("%s:%d: ", name, line)
+	}
+	return fmt.Sprintf("%s: line %d: ", name, line)
+}
+
+// printError writes text as it is to standard error.
+func (sh *Shell) printError(text string) {
+	_ = sh.batch.Write(sh.fds.Get(2), []byte(text)) // there is nowhere left to report to
+}
+
+// errorf prints a diagnostic in Bash's form.
+func (sh *Shell) errorf(format string, args ...any) {
+	sh.printError(sh.location(sh.sourceName(), sh.Line) + fmt.Sprintf(format, args...) + "\n")
+}
+
+// failf prints a diagnostic of the running builtin, and returns the status 1.
+func (sh *Shell) failf(format string, args ...any) int {
+	if sh.builtin != nil {
+		format = sh.builtin.name + ": " + format
+	}
+	sh.errorf(format, args...)
+	return 1
+}
+
+// misusef is failf for a builtin that was called wrongly, with the status 2.
+func (sh *Shell) misusef(format string, args ...any) int { return sh.failf(format, args...) + 1 }
+
+// print writes a builtin's output and returns its status.
+func (sh *Shell) print(output []byte) int {
+	if len(output) == 0 {
+		return 0
+	}
+	err := sh.batch.Write(sh.fds.Get(1), output)
+	if err == nil {
+		return 0
+	}
+	if fd.IsBrokenPipe(err) {
+		sh.signalSelf(syscall.SIGPIPE)
+	}
+	return sh.failf("write error: %s", sys.Describe(err))
+}
+
+func (sh *Shell) printf(format string, args ...any) int {
+	return sh.print(fmt.Appendf(nil, format, args...))
+}
+
+// abandon gives up the current command after an error has been reported.
+func (sh *Shell) abandon() {
+	if sh.on(optPosix) && !sh.on(optInteractive) {
+		sh.fatal()
+	}
+	panic(&unwinding{kind: abandonCommand, status: 1})
+}
+
+func (sh *Shell) abandonf(format string, args ...any) {
+	if sh.errorf(format, args...); sh.on(optErrexit) {
+		sh.exit(1)
+	}
+	sh.abandon()
+}
+
+// fatal ends a shell that is not interactive, after an error has been reported.
+func (sh *Shell) fatal() {
+	switch {
+	case sh.on(optInteractive):
+		panic(&unwinding{kind: abandonCommand, status: 1})
+	case !sh.InSubshell && sh.world.invoked.InputFlag == "c" && !sh.on(optErrexit):
+		sh.exit(127)
+	}
+	sh.exit(1)
+}
+
+func (sh *Shell) fatalf(format string, args ...any) {
+	sh.errorf(format, args...)
+	sh.fatal()
+}
+
+// specialFailed is called when a special builtin fails in a way that POSIX makes fatal.
+func (sh *Shell) specialFailed(status int) int {
+	if sh.on(optPosix) && !sh.on(optInteractive) && !sh.shielded {
+		sh.exit(status)
+	}
+	return status
+}
+
+// exit ends the shell. The EXIT trap runs first, where it still sees the
+// function and the redirections that are in force.
+func (sh *Shell) exit(status int) {
+	sh.Status = status
+	sh.runExitTrap()
+	panic(&unwinding{kind: endShell, status: status})
+}
+
+// die ends the shell as a fatal signal would.
+func (sh *Shell) die(sig sys.Signal) {
+	if sig != syscall.SIGKILL {
+		sh.runExitTrapAfterSignal()
+	}
+	panic(&unwinding{kind: endShell, status: 128 + int(sig), signal: sig})
+}
+
+// asUnwinding interprets a recovered value, which is nil or must stop the current command.
+func (sh *Shell) asUnwinding(cause any) *unwinding {
+	switch cause := cause.(type) {
+	case nil:
+		return nil
+	case *unwinding:
+		return cause
+	case *arith.Error:
+		sh.reportArithmetic("", cause)
+		return &unwinding{kind: abandonCommand, status: 1}
+	}
+	sh.errorf("internal error: %v; please report this with the command that caused it", cause)
+	return &unwinding{kind: endShell, status: 2}
+}
+
+// guard runs body and absorbs an unwinding of up to the given kind.
+func (sh *Shell) guard(absorbs unwindKind, body func()) (absorbed bool) {
+	conditions, loops, holes, depth := sh.Conditions, sh.Loops, len(sh.holes), sh.arithDepth
+	builtin, substitutions := sh.builtin, len(sh.substitutions)
+	defer func() {
+		u := sh.asUnwinding(recover())
+		if u == nil {
+			return
+		}
+		if u.kind > absorbs {
+			panic(u)
+		}
+		sh.Conditions, sh.Loops, sh.holes, sh.arithDepth = conditions, loops, sh.holes[:holes], depth
+		sh.builtin, sh.flow, absorbed = builtin, flowOn, true
+		sh.closeSubstitutions(substitutions)
+		sh.setStatus(u.status)
+	}()
+	body()
+	return false
+}

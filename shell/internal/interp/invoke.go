@@ -1,0 +1,349 @@
+package interp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/source"
+	"github.com/bashy/bashy/shell/internal/sys"
+)
+
+// invocation is how the shell was started.
+type invocation struct {
+	ShellName string // the first word of its command line
+	InputFlag string // "c", "s" or nothing, for $-
+	Plain     bool   // it was called bash or sh, and so is only Bash
+	Ignored   sys.SignalSet
+}
+
+// commandLine is what the shell's own arguments ask for.
+type commandLine struct {
+	sh                      *Shell
+	args                    []string // those not yet read
+	command, stdin          bool
+	login, noProfile, noRC  bool
+	posixName, noEditing    bool
+	rcFile                  string
+	settings                []optionSetting
+	interactive, restricted bool
+	prettyPrint             bool
+}
+
+type optionSetting struct {
+	opt option
+	on  bool
+}
+
+const usage = `Usage:	%[1]s [GNU long option] [option] ...
+	%[1]s [GNU long option] [option] script-file ...
+GNU long options:
+	--help
+	--init-file
+	--login
+	--noediting
+	--noprofile
+	--norc
+	--posix
+	--pretty-print
+	--rcfile
+	--restricted
+	--verbose
+	--version
+Shell options:
+	-ilrsD or -c command or -O shopt_option		(invocation only)
+	-abefhkmnptuvxBCEHPT or -o option
+`
+
+// invoke is the life of a shell that was started with a command line.
+func (sh *Shell) invoke(args, env []string) {
+	if len(args) == 0 {
+		args = []string{"bashy"}
+	}
+	name := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(args[0]), "-"), ".exe")
+	invoked := &sh.world.invoked
+	invoked.ShellName, invoked.Plain = args[0], name == "bash" || name == "sh" || name == "rbash"
+	sh.Name, sh.LastArg = args[0], args[0]
+	c := &commandLine{sh: sh, args: args[1:], login: strings.HasPrefix(args[0], "-"), posixName: name == "sh", restricted: name == "rbash"}
+	c.readLongOptions()
+	c.readOptions()
+	c.chooseInput()
+	c.applySettings()
+	sh.importEnviron(env)
+	sh.presetVariables()
+	if !invoked.Plain && len(args) > 1 && len(c.args) == len(args)-1 {
+		if status, handled := sh.runBashy(c.args); handled {
+			sh.exit(status)
+		}
+	}
+	c.run()
+}
+
+func (c *commandLine) refuse(format string, args ...any) {
+	c.sh.errorf(format, args...)
+	c.sh.exit(2)
+}
+
+func (c *commandLine) refuseOption(option string) {
+	c.sh.errorf("%s: invalid option", option)
+	c.sh.printError(fmt.Sprintf(usage, c.sh.Name))
+	c.sh.exit(2)
+}
+
+func (c *commandLine) next() (arg string) {
+	arg, c.args = c.args[0], c.args[1:]
+	return arg
+}
+
+func (c *commandLine) readLongOptions() {
+	_, triple := machineType()
+	for len(c.args) > 0 && strings.HasPrefix(c.args[0], "-") && c.args[0] != "--" {
+		switch name := strings.TrimPrefix(c.args[0][1:], "-"); name {
+		case "login":
+			c.login = true
+		case "noprofile":
+			c.noProfile = true
+		case "norc":
+			c.noRC = true
+		case "noediting":
+			c.noEditing = true
+		case "restricted":
+			c.restricted = true
+		case "pretty-print":
+			c.prettyPrint = true
+		case "debug", "debugger":
+		case "posix", "verbose":
+			opt, _ := setOptions.find(name)
+			c.settings = append(c.settings, optionSetting{opt, true})
+		case "rcfile", "init-file":
+			if c.next(); len(c.args) == 0 {
+				c.refuse("%s: option requires an argument", name)
+			}
+			c.rcFile = c.args[0]
+		case "version":
+			c.sh.exit(c.sh.printf("GNU bash, version %s(1)-release (%s)\nThis is bashy, a compatible shell.\n", Version, triple))
+		case "help":
+			c.sh.exit(c.sh.printf("GNU bash, version %[2]s(1)-release-(%[3]s)\n"+usage, c.sh.Name, Version, triple))
+		default:
+			if strings.HasPrefix(c.args[0], "--") {
+				c.refuseOption(c.args[0])
+			}
+			return
+		}
+		c.next()
+	}
+}
+
+func (c *commandLine) readOptions() {
+	for len(c.args) > 0 && (strings.HasPrefix(c.args[0], "-") || strings.HasPrefix(c.args[0], "+")) {
+		arg := c.next()
+		if arg == "-" || arg == "--" {
+			return
+		}
+		for _, letter := range []byte(arg[1:]) {
+			c.readOption(arg[:1], letter)
+		}
+	}
+}
+
+func (c *commandLine) readOption(sign string, letter byte) {
+	on := sign == "-"
+	switch i := strings.IndexByte(optionLetters, letter); {
+	case letter == 'c':
+		c.command = true
+	case letter == 's':
+		c.stdin = true
+	case letter == 'l':
+		c.login = true
+	case letter == 'i':
+		c.interactive = on
+	case letter == 'r':
+		c.restricted = on
+	case letter == 'D':
+		c.settings = append(c.settings, optionSetting{optNoexec, true})
+	case letter == 'o':
+		c.readNamedOption(setOptions, on, "invalid option name")
+	case letter == 'O':
+		c.readNamedOption(shoptOptions, on, "invalid shell option name")
+	case i >= 0:
+		c.settings = append(c.settings, optionSetting{letterOptions[i], on})
+	default:
+		c.refuseOption(sign + string(letter))
+	}
+}
+
+func (c *commandLine) readNamedOption(group optionGroup, on bool, complaint string) {
+	if len(c.args) == 0 {
+		c.sh.listOptions(group, !on, func(option) bool { return true })
+		return
+	}
+	name := c.next()
+	opt, ok := group.find(name)
+	if !ok {
+		c.refuse("%s: %s", name, complaint)
+	}
+	c.settings = append(c.settings, optionSetting{opt, on})
+}
+
+func (c *commandLine) chooseInput() {
+	sh := c.sh
+	switch {
+	case c.command && len(c.args) == 0:
+		c.refuse("-c: option requires an argument")
+	case c.command:
+		sh.world.invoked.InputFlag, sh.Typed = "c", true
+	case c.stdin || len(c.args) == 0:
+		sh.world.invoked.InputFlag, sh.Typed, c.stdin = "s", true, true
+		c.interactive = c.interactive || sh.fds.Get(0).IsTerminal() && sh.fds.Get(2).IsTerminal()
+	}
+}
+
+func (c *commandLine) applySettings() {
+	sh := c.sh
+	if c.interactive {
+		sh.session = &session{}
+		for _, opt := range []option{optInteractive, optExpandAliases, optHistory, optHistexpand} {
+			sh.Options.set(opt, true)
+		}
+		sh.Options.set(optEmacs, !c.noEditing)
+	}
+	sh.Options.set(optLoginShell, c.login)
+	sh.Options.set(optRestrictedShell, c.restricted)
+	for _, s := range c.settings {
+		sh.setOption(s.opt, s.on)
+	}
+}
+
+func (c *commandLine) run() {
+	sh := c.sh
+	var operand string // the command, or the script's name
+	if !c.stdin || c.command {
+		operand = c.next()
+	}
+	switch {
+	case c.command:
+		if sh.preset("BASH_EXECUTION_STRING", operand, 0); len(c.args) > 0 {
+			sh.Name = c.next()
+		}
+	case !c.stdin:
+		sh.Name = operand
+	}
+	sh.Params = c.args
+	c.prepare()
+
+	var s *script
+	switch {
+	case c.command:
+		text := &source.Text{Rest: operand}
+		s = sh.newScript(text, "-c", 1)
+		s.exhausted = func() bool { return strings.TrimSpace(text.Rest) == "" }
+	case !c.stdin:
+		s = sh.newScript(&source.Text{Rest: sh.openScript(operand)}, "", 1)
+	case c.interactive:
+		sh.interact()
+		return
+	default:
+		s = sh.newScript(stdinLines{sh}, "", 1)
+	}
+	s.outermost, s.printOnly = true, c.prettyPrint
+	s.run(sh)
+}
+
+// prepare does what comes between reading the arguments and reading commands.
+func (c *commandLine) prepare() {
+	sh := c.sh
+	if c.interactive {
+		sh.presetUnlessSet("PS1", `\s-\v\$ `, 0)
+		sh.presetUnlessSet("PS2", "> ", 0)
+		sh.applyTraps()
+	} else {
+		sh.unset(sh.intern("PS1"))
+		sh.unset(sh.intern("PS2"))
+	}
+	errexit := sh.on(optErrexit)
+	sh.Options.set(optErrexit, false)
+	c.runStartupFiles()
+	sh.Options.set(optErrexit, errexit || sh.on(optErrexit))
+	if c.posixName {
+		sh.setOption(optPosix, true)
+	}
+	if c.restricted {
+		sh.setOption(optRestricted, true)
+	}
+}
+
+func (c *commandLine) runStartupFiles() {
+	sh := c.sh
+	posix := sh.on(optPosix)
+	if c.login && !c.noProfile && !posix {
+		sh.sourceIfExists("/etc/profile")
+		_ = !c.posixName && (sh.sourceIfExists("~/.bash_profile") || sh.sourceIfExists("~/.bash_login")) ||
+			sh.sourceIfExists("~/.profile")
+	}
+	switch {
+	case sh.on(optPrivileged):
+	case c.interactive && (posix || c.posixName):
+		sh.sourceNamedBy("ENV")
+	case c.interactive && !c.login && !c.noRC:
+		sh.sourceIfExists("/etc/bash.bashrc")
+		sh.sourceIfExists(cmp.Or(c.rcFile, "~/.bashrc"))
+	case !c.interactive && !posix && !c.posixName:
+		sh.sourceNamedBy("BASH_ENV")
+	}
+}
+
+func (sh *Shell) sourceNamedBy(variable string) {
+	if name, _ := sh.get(variable); name != "" {
+		sh.guard(abandonAll, func() { sh.sourceIfExists(sh.expandQuoted(name)) })
+	}
+}
+
+// sourceIfExists runs a start-up file, and says whether there was one.
+func (sh *Shell) sourceIfExists(name string) bool {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		home, _ := sh.tilde("")
+		name = joinPath(home, rest)
+	}
+	text, err := sh.readFile(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return false
+	case err != nil:
+		sh.errorf("%s: %s", name, sys.Describe(err))
+	default:
+		sh.TraceDepth--
+		sh.guard(abandonAll, func() { sh.source(name, text, nil) })
+		sh.TraceDepth++
+	}
+	return true
+}
+
+// openScript returns the text of the script that the shell was given, or exits.
+func (sh *Shell) openScript(name string) string {
+	text, err := sh.readFile(name)
+	if errors.Is(err, fs.ErrNotExist) && !hasSlash(name) {
+		if path, _ := sh.search(name, sh.text(symPath)); path != "" {
+			name = path
+			text, err = sh.readFile(name)
+		}
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		sh.printError(sh.world.invoked.ShellName + ": " + name + ": " + sys.Describe(err) + "\n")
+		sh.exit(127)
+	case err != nil:
+		sh.errorf("%s: %s", name, sys.Describe(err))
+		sh.exit(126)
+	case looksBinary([]byte(text[:min(len(text), 80)])):
+		sh.errorf("%s: cannot execute binary file", name)
+		sh.exit(126)
+	}
+	if sh.on(optBashSourceFullpath) {
+		name = sh.absolute(name)
+	}
+	sh.Frame = &frame{Name: "main", Source: name, Args: sh.Params}
+	return text
+}

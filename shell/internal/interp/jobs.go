@@ -1,0 +1,230 @@
+package interp
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/sys"
+	"github.com/bashy/bashy/shell/internal/unparse"
+)
+
+// rememberedJobs is how many ended jobs are kept for wait.
+const rememberedJobs = 4096
+
+// member is one process of a job, real or in process.
+type member struct {
+	pid     int
+	done    chan struct{}
+	exit    sys.Exit // valid once done is closed
+	changed chan<- struct{}
+}
+
+func (m *member) end(exit sys.Exit) {
+	m.exit = exit
+	close(m.done)
+	select {
+	case m.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (m *member) ended() bool {
+	select {
+	case <-m.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// job is a background pipeline.
+type job struct {
+	number    int
+	text      func() string
+	members   []*member
+	group     grouping
+	pipefail  bool
+	keep      bool // disown -h: it gets no SIGHUP
+	coprocess *coprocess
+}
+
+func (j *job) last() *member { return j.members[len(j.members)-1] }
+
+func (j *job) ended() bool {
+	return !slices.ContainsFunc(j.members, func(m *member) bool { return !m.ended() })
+}
+
+// status is valid once the job has ended.
+func (j *job) status() int {
+	statuses := make([]int, len(j.members))
+	for i, m := range j.members {
+		statuses[i] = m.exit.Status
+	}
+	return pipelineStatus(statuses, j.pipefail)
+}
+
+func (j *job) state() string {
+	if !j.ended() {
+		return "Running"
+	}
+	switch exit := j.last().exit; {
+	case exit.Signal != 0:
+		return sys.DescribeSignal(exit.Signal)
+	case j.status() != 0:
+		return "Exit " + strconv.Itoa(j.status())
+	}
+	return "Done"
+}
+
+// jobTable is a shell's jobs, oldest first.
+type jobTable struct {
+	list     []*job
+	borrowed bool            // they are the parent's: they can be listed but not waited for
+	unlisted map[int]*member // process substitutions, and jobs that have left the list
+	changed  chan struct{}   // receives when any member ends
+}
+
+func (t *jobTable) inherited() jobTable { return jobTable{list: slices.Clone(t.list), borrowed: true} }
+
+// own forgets the parent's jobs.
+func (t *jobTable) own() {
+	if t.borrowed {
+		t.list, t.borrowed = nil, false
+	}
+}
+
+func (t *jobTable) newMember(pid int) *member {
+	if t.changed == nil {
+		t.changed = make(chan struct{}, 1)
+	}
+	return &member{pid: pid, done: make(chan struct{}), changed: t.changed}
+}
+
+func (t *jobTable) add(j *job) {
+	t.own()
+	if len(t.list) >= rememberedJobs && t.list[0].ended() {
+		t.remove(t.list[0])
+	}
+	if j.number = 1; len(t.list) > 0 {
+		j.number = t.list[len(t.list)-1].number + 1
+	}
+	t.list = append(t.list, j)
+}
+
+// adopt makes a process known to wait without listing it.
+func (t *jobTable) adopt(m *member) {
+	if t.unlisted == nil {
+		t.unlisted = map[int]*member{}
+	}
+	if len(t.unlisted) >= 2*rememberedJobs {
+		for pid, old := range t.unlisted {
+			if len(t.unlisted) > rememberedJobs && old.ended() {
+				delete(t.unlisted, pid)
+			}
+		}
+	}
+	t.unlisted[m.pid] = m
+}
+
+func (t *jobTable) remove(j *job) {
+	t.list = slices.DeleteFunc(t.list, func(other *job) bool { return other == j })
+	if j.ended() {
+		t.adopt(&member{pid: j.last().pid, done: j.last().done, exit: sys.Exit{Status: j.status()}})
+	}
+}
+
+func (t *jobTable) byPID(pid int) *job {
+	for _, j := range slices.Backward(t.list) {
+		if slices.ContainsFunc(j.members, func(m *member) bool { return m.pid == pid }) {
+			return j
+		}
+	}
+	return nil
+}
+
+// recent returns the current job for 0 and the previous one for 1, or nil.
+func (t *jobTable) recent(n int) *job {
+	if n < len(t.list) {
+		return t.list[len(t.list)-1-n]
+	}
+	return nil
+}
+
+// findJob resolves a specification such as %1, %% or %name, and reports a failure.
+func (sh *Shell) findJob(spec string) *job {
+	text := strings.TrimPrefix(spec, "%")
+	var found []*job
+	for _, j := range sh.jobs.list {
+		inside, anywhere := strings.CutPrefix(text, "?")
+		var matches bool
+		switch n, err := strconv.Atoi(text); {
+		case text == "" || text == "%" || text == "+":
+			matches = j == sh.jobs.recent(0)
+		case text == "-":
+			matches = j == sh.jobs.recent(min(1, len(sh.jobs.list)-1))
+		case err == nil:
+			matches = j.number == n
+		default:
+			matches = strings.HasPrefix(j.text(), text) || anywhere && strings.Contains(j.text(), inside)
+		}
+		if matches {
+			found = append(found, j)
+		}
+	}
+	switch len(found) {
+	case 0:
+		sh.failf("%s: no such job", spec)
+	case 1:
+		return found[0]
+	default:
+		sh.failf("%s: ambiguous job spec", text)
+	}
+	return nil
+}
+
+// describeJob returns a line of the jobs builtin, with the pid if one is given.
+func (sh *Shell) describeJob(j *job, pid string) string {
+	mark, suffix := ' ', ""
+	if j == sh.jobs.recent(0) {
+		mark = '+'
+	} else if j == sh.jobs.recent(1) {
+		mark = '-'
+	}
+	if !j.ended() {
+		suffix = " &"
+	}
+	return fmt.Sprintf("[%d]%c %s %-27s%s%s\n", j.number, mark, pid, j.state(), j.text(), suffix)
+}
+
+// retire takes an ended job off the list.
+func (sh *Shell) retire(j *job) {
+	if sh.jobs.remove(j); j.coprocess != nil {
+		sh.forgetCoprocess(j.coprocess)
+	}
+}
+
+// reportSignal tells of a foreground command that a signal ended.
+func (sh *Shell) reportSignal(exit sys.Exit, pid int, node ast.Command) {
+	if exit.Signal != 0 {
+		sh.reportDeath(exit, pid, unparse.Command(node))
+	}
+}
+
+func (sh *Shell) reportDeath(exit sys.Exit, pid int, command string) {
+	core := ""
+	if exit.Core {
+		core = "(core dumped) "
+	}
+	_, trapped := sh.Traps.action(int(exit.Signal))
+	switch description := sys.DescribeSignal(exit.Signal); {
+	case exit.Signal == 0 || exit.Signal == syscall.SIGINT || exit.Signal == syscall.SIGPIPE:
+	case exit.Signal == syscall.SIGTERM || trapped || sh.on(optInteractive):
+		sh.printError(fmt.Sprintf("%-27s%s%s\n", description, core, command))
+	default:
+		sh.errorf("%5d %-27s%s%s", pid, description, core, command)
+	}
+}

@@ -1,0 +1,280 @@
+package interp
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bashy/bashy/shell/internal/pattern"
+	"github.com/bashy/bashy/shell/internal/quote"
+	"github.com/bashy/bashy/shell/internal/vars"
+	"github.com/bashy/bashy/shell/internal/word"
+)
+
+func (c compiler) operator(p *word.Parameter) operator {
+	switch p.Op {
+	case "#", "##", "%", "%%":
+		return c.removal(p)
+	case "/", "//", "/#", "/%":
+		return c.replacement(p)
+	case "^", "^^", ",", ",,", "~", "~~":
+		return c.caseChange(p)
+	case ":":
+		return c.substring(p)
+	case "@":
+		return func(sh *Shell, r *reference, v value) value { return sh.transform(p, r, v) }
+	}
+	return nil
+}
+
+func (c compiler) removal(p *word.Parameter) operator {
+	operand, fromStart := c.pattern(p.Arg), p.Op[0] == '#'
+	find := (*pattern.Pattern).ShortestPrefix
+	switch p.Op {
+	case "##":
+		find = (*pattern.Pattern).LongestPrefix
+	case "%":
+		find = (*pattern.Pattern).ShortestSuffix
+	case "%%":
+		find = (*pattern.Pattern).LongestSuffix
+	}
+	return func(sh *Shell, _ *reference, v value) value {
+		if !v.isSet() {
+			return v
+		}
+		compiled := operand.compile(sh, sh.patternFlags(optNocasematch)&^pattern.IgnoreCase)
+		return v.mapped(func(s string) string {
+			switch at := find(compiled.Pattern, s); {
+			case at < 0:
+				return s
+			case fromStart:
+				return s[at:]
+			default:
+				return s[:at]
+			}
+		})
+	}
+}
+
+func (c compiler) replacement(p *word.Parameter) operator {
+	operand, with := c.pattern(p.Arg), c.word(p.Second, word.Plain)
+	plain := with.constant && !strings.Contains(p.Second, "&")
+	return func(sh *Shell, _ *reference, v value) value {
+		if !v.isSet() {
+			return v
+		}
+		r := replacer{op: p.Op, charset: sh.Charset, pattern: operand.compile(sh, sh.patternFlags(optNocasematch)).Pattern}
+		if plain || !sh.on(optPatsubReplacement) {
+			r.around = []string{with.text(sh)}
+		} else {
+			r.around = splitAtAmpersands(with.escaped(sh, func(out []byte, s string) []byte {
+				return append(out, quote.Escape(s, `\&`)...)
+			}))
+		}
+		return v.mapped(r.apply)
+	}
+}
+
+// splitAtAmpersands returns the text around each & that stands for the match.
+func splitAtAmpersands(text string) (around []string) {
+	var current []byte
+	for i := 0; i < len(text); i++ {
+		switch {
+		case text[i] == '&':
+			around, current = append(around, string(current)), current[:0]
+			continue
+		case strings.HasPrefix(text[i:], `\&`) || strings.HasPrefix(text[i:], `\\`):
+			i++
+		}
+		current = append(current, text[i])
+	}
+	return append(around, string(current))
+}
+
+type replacer struct {
+	op      string
+	charset quote.Charset
+	pattern *pattern.Pattern
+	around  []string
+}
+
+func (r *replacer) apply(s string) string {
+	start, end := 0, len(s)
+	switch {
+	case r.op == "/#":
+		end = r.pattern.LongestPrefix(s)
+	case r.op == "/%":
+		start = r.pattern.LongestSuffix(s)
+	case r.pattern.Empty():
+		return s
+	default:
+		start, end = r.pattern.Find(s)
+	}
+	if start < 0 || end < 0 {
+		return s
+	}
+	var out strings.Builder
+	out.Grow(len(s))
+	for start >= 0 {
+		out.WriteString(s[:start])
+		out.WriteString(strings.Join(r.around, s[start:end]))
+		empty := start == end
+		if s = s[end:]; r.op != "//" {
+			break
+		}
+		if empty {
+			size := r.charset.Offset(s, 1)
+			out.WriteString(s[:size])
+			s = s[size:]
+		}
+		if s == "" {
+			break
+		}
+		start, end = r.pattern.Find(s)
+	}
+	out.WriteString(s)
+	return out.String()
+}
+
+func (c compiler) caseChange(p *word.Parameter) operator {
+	operand, change := c.pattern(p.Arg), unicode.ToUpper
+	switch p.Op[0] {
+	case ',':
+		change = unicode.ToLower
+	case '~':
+		change = func(char rune) rune {
+			if unicode.IsUpper(char) {
+				return unicode.ToLower(char)
+			}
+			return unicode.ToUpper(char)
+		}
+	}
+	return func(sh *Shell, _ *reference, v value) value {
+		var only *pattern.Pattern
+		if p.Arg != "" {
+			only = operand.compile(sh, sh.patternFlags(optNocasematch)&^pattern.IgnoreCase).Pattern
+		}
+		if only != nil && only.Empty() && operand.bare {
+			only = nil
+		}
+		return v.mapped(func(s string) string {
+			if len(p.Op) == 1 {
+				return sh.mapCase(s, 1, change, only)
+			}
+			return sh.mapCase(s, len(s), change, only)
+		})
+	}
+}
+
+// mapCase changes the characters that start before limit and match only, which may be nil.
+func (sh *Shell) mapCase(s string, limit int, change func(rune) rune, only *pattern.Pattern) string {
+	var out strings.Builder
+	out.Grow(len(s))
+	i := 0
+	for i < min(limit, len(s)) {
+		char, size := rune(s[i]), 1
+		if char >= utf8.RuneSelf && sh.Charset == quote.UTF8 {
+			char, size = utf8.DecodeRuneInString(s[i:])
+		}
+		if (char < utf8.RuneSelf || size > 1) && (only == nil || only.Match(s[i:i+size])) {
+			out.WriteRune(change(char))
+		} else {
+			out.WriteString(s[i : i+size])
+		}
+		i += size
+	}
+	out.WriteString(s[i:])
+	return out.String()
+}
+
+// slicer is ${name:offset:length}.
+type slicer struct {
+	syntax         *word.Parameter
+	offset, length func(*Shell) int64
+}
+
+func (c compiler) substring(p *word.Parameter) operator {
+	s := &slicer{p, c.expression(p.Arg).eval, c.expression(p.Second).eval}
+	return func(sh *Shell, r *reference, v value) value {
+		if v.shape <= scalar {
+			return s.ofText(sh, r, v)
+		}
+		if r.kind == specialReference {
+			v.list = s.ofParameters(sh, r)
+			return v
+		}
+		array := sh.lookup(r.sym)
+		if !array.Is(anyArray) {
+			return s.ofText(sh, r, scalarValue(array.Text()))
+		}
+		v.list = s.ofArray(sh, r, array)
+		return v
+	}
+}
+
+// start evaluates the offset into something of the given size.
+func (s *slicer) start(sh *Shell, r *reference, size int64) (start int64, inRange bool) {
+	if start = sh.mustEval(r.name, s.offset); start < 0 {
+		start += size
+	}
+	return start, start >= 0 && start <= size
+}
+
+func (s *slicer) negative(sh *Shell) { sh.abandonf("%s: substring expression < 0", s.syntax.Second) }
+
+func (s *slicer) ofText(sh *Shell, r *reference, v value) value {
+	if v.shape == absent {
+		return v
+	}
+	start := sh.mustEval(r.name, s.offset)
+	if start < 0 {
+		start += int64(sh.Charset.Len(v.text))
+	}
+	if start < 0 || start > int64(len(v.text)) {
+		return scalarValue("", true)
+	}
+	text := v.text[sh.Charset.Offset(v.text, int(start)):]
+	if s.syntax.HasSecond {
+		length := sh.mustEval(r.name, s.length)
+		if length < 0 {
+			if length += int64(sh.Charset.Len(text)); length < 0 {
+				s.negative(sh)
+			}
+		}
+		text = text[:sh.Charset.Offset(text, int(length))]
+	}
+	return scalarValue(text, true)
+}
+
+func (s *slicer) ofParameters(sh *Shell, r *reference) []string {
+	start, inRange := s.start(sh, r, int64(len(sh.Params))+1)
+	switch {
+	case !inRange:
+		return nil
+	case start == 0:
+		return s.limit(sh, r, append([]string{sh.Name}, sh.Params...))
+	}
+	return s.limit(sh, r, sh.Params[start-1:])
+}
+
+func (s *slicer) ofArray(sh *Shell, r *reference, array *vars.Var) []string {
+	if array.Is(vars.Associative) {
+		if start, inRange := s.start(sh, r, int64(array.Len())+1); inRange {
+			return s.limit(sh, r, array.Values()[max(start-1, 0):])
+		}
+	} else if start, inRange := s.start(sh, r, array.Array.Last()+1); inRange && start <= array.Array.Last() {
+		return s.limit(sh, r, array.Array.From(start))
+	}
+	return nil
+}
+
+func (s *slicer) limit(sh *Shell, r *reference, list []string) []string {
+	if !s.syntax.HasSecond {
+		return list
+	}
+	length := sh.mustEval(r.name, s.length)
+	if length < 0 {
+		s.negative(sh)
+	}
+	return list[:min(length, int64(len(list)))]
+}

@@ -1,0 +1,206 @@
+package interp
+
+import (
+	"io"
+	"math"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/source"
+	"github.com/bashy/bashy/shell/internal/unparse"
+)
+
+// script is a source of commands being run.
+type script struct {
+	reader *source.Reader
+	origin string // named in syntax errors, such as "eval"; "" for a file
+	// outermost says that the shell itself is reading it, not eval or source.
+	outermost bool
+	printOnly bool // --pretty-print
+	// exhausted, if set, reports that no text follows.
+	exhausted func() bool
+}
+
+func (sh *Shell) readerOptions() source.Options {
+	options := source.Options{
+		Extglob: sh.on(optExtglob), Posix: sh.on(optPosix),
+		NoComments: sh.on(optInteractive) && !sh.on(optInteractiveComments),
+		Warn: func(line int, message string) {
+			sh.printError(sh.location(sh.sourceName(), line) + message + "\n")
+		},
+	}
+	if sh.on(optExpandAliases) && len(sh.tables.aliases.value) > 0 {
+		options.Alias = func(name string) (string, bool) {
+			text, ok := sh.tables.aliases.value[name]
+			return text, ok
+		}
+	}
+	return options
+}
+
+// echoedLines prints what is read, under set -v.
+type echoedLines struct {
+	source.Lines
+	sh *Shell
+}
+
+func (l echoedLines) ReadLine(continued bool) string {
+	line := l.Lines.ReadLine(continued)
+	if line != "" && l.sh.on(optVerbose) {
+		l.sh.printError(strings.TrimSuffix(line, "\n") + "\n")
+	}
+	return line
+}
+
+func (sh *Shell) newScript(lines source.Lines, origin string, firstLine int) *script {
+	return &script{reader: source.NewReader(echoedLines{lines, sh}, firstLine), origin: origin}
+}
+
+// stdinLines reads commands from standard input, taking no more than each line.
+type stdinLines struct{ sh *Shell }
+
+func (l stdinLines) ReadLine(bool) string {
+	var line []byte
+	for len(line) == 0 || line[len(line)-1] != '\n' {
+		var err error
+		if line, err = l.sh.batch.ReadUntil(l.sh.waitContext(), l.sh.fds.Get(0), line, '\n', math.MaxInt); err != nil {
+			l.sh.checkSignals()
+			break
+		}
+	}
+	return string(line)
+}
+
+func (sh *Shell) reportSyntax(err *source.Error, origin string) {
+	name := sh.sourceName()
+	if origin != "" && !sh.on(optInteractive) {
+		name += ": " + origin
+	}
+	for _, message := range err.Messages {
+		if !sh.on(optInteractive) || !strings.HasPrefix(message, "`") {
+			sh.printError(sh.location(name, err.Line) + message + "\n")
+		}
+	}
+}
+
+// run reads and runs commands until the script ends. It returns false if a syntax error ended it.
+func (s *script) run(sh *Shell) bool {
+	ran := false
+	for sh.flow == flowOn {
+		s.reader.Options = sh.readerOptions()
+		node, more, err := s.reader.Next()
+		switch {
+		case err != nil:
+			sh.reportSyntax(err, s.origin)
+			if sh.Status, ran = 2, true; err.InArray {
+				sh.Status = 1
+			}
+			if (!err.InArray || !s.outermost || sh.on(optPosix)) && (!s.outermost || !sh.on(optInteractive)) {
+				return false
+			}
+		case !more:
+			if !ran && !s.outermost {
+				sh.Status = 0
+			}
+			return true
+		case node != nil && s.printOnly:
+			sh.printf("%s\n", unparse.Command(node))
+		case node != nil && !sh.on(optNoexec):
+			if ran = true; !s.execute(sh, node) {
+				return true
+			}
+		}
+	}
+	return true
+}
+
+// execute runs one command, and says whether to read another.
+func (s *script) execute(sh *Shell, node ast.Command) bool {
+	run := sh.compiler().command(node)
+	if !s.outermost {
+		if sh.InSubshell {
+			run(sh)
+		} else {
+			sh.guard(abandonCommand, func() { run(sh) })
+		}
+		return true
+	}
+	if s.exhausted != nil && s.exhausted() && s.reader.Drained() {
+		sh.finalSimple = finalSimple(node)
+	}
+	sh.commandNumber++
+	if sh.guard(abandonAll, func() { run(sh) }) && sh.on(optErrexit) && !sh.on(optInteractive) {
+		sh.exit(sh.Status)
+	}
+	sh.flow = flowOn
+	return !sh.on(optOnecmd) || s.origin == "-c"
+}
+
+// runText runs the argument of eval or the action of a trap, and returns its status.
+func (sh *Shell) runText(text, origin string, firstLine int) int {
+	sh.descend(origin, "eval")
+	sh.TraceDepth++
+	defer func(line int) {
+		sh.Depth--
+		sh.TraceDepth--
+		sh.Line = line
+	}(sh.Line)
+	if !sh.newScript(&source.Text{Rest: text}, origin, firstLine).run(sh) && origin == "eval" {
+		sh.specialFailed(sh.Status)
+	}
+	return sh.Status
+}
+
+// readFile returns all of a file of commands.
+func (sh *Shell) readFile(name string) (string, error) {
+	f, err := sh.open(name, os.O_RDONLY)
+	if err != nil {
+		return "", err
+	}
+	defer f.Release()
+	if sh.batch.Sync(); !f.IsRegular() && f.OS() != nil && sh.isDirectory(name) {
+		return "", syscall.EISDIR
+	}
+	var text strings.Builder
+	_, err = io.Copy(&text, f.Stream(sh.waitContext()))
+	return text.String(), err
+}
+
+// source runs the text of a file in this shell, with args as its parameters if there are any.
+func (sh *Shell) source(name, text string, args []string) int {
+	sh.descend(name, "source")
+	if sh.on(optBashSourceFullpath) {
+		name = sh.absolute(name)
+	}
+	params, typed, line := sh.Params, sh.Typed, sh.Line
+	shown := args
+	if len(args) > 0 {
+		sh.Params = args
+	} else {
+		shown = []string{name}
+	}
+	var hidden []trap
+	if action, _ := sh.Traps.action(debugTrap); sh.Traps.Debug && !sh.on(optFunctrace) {
+		hidden, sh.Traps = []trap{{debugTrap, action}}, sh.Traps.without(debugTrap)
+	}
+	sh.Frame, sh.Typed = &frame{"source", name, sh.Line, shown, sh.on(optExtdebug), sh.Frame}, false
+	sh.TraceDepth++
+	setCount := sh.paramsSet
+	func() {
+		defer func() {
+			if len(args) > 0 && (sh.paramsSet == setCount || sh.FunctionLevel > 0) {
+				sh.Params = params
+			}
+			sh.revealTraps(hidden)
+			sh.Frame, sh.Typed, sh.Line = sh.Frame.Caller, typed, line
+			sh.Depth--
+			sh.TraceDepth--
+		}()
+		if !sh.newScript(&source.Text{Rest: text}, "", 1).run(sh) {
+			sh.specialFailed(sh.Status)
+		}
+	}()
+	return sh.returned()
+}

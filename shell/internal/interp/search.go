@@ -1,0 +1,99 @@
+package interp
+
+import (
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/pattern"
+	"github.com/bashy/bashy/shell/internal/sys"
+	"github.com/bashy/bashy/shell/internal/vars"
+)
+
+// standardPath is where command -p looks.
+const standardPath = "/bin:/usr/bin"
+
+// hashEntry is a program whose place is remembered.
+type hashEntry struct {
+	Path string
+	Hits int
+}
+
+func hasSlash(name string) bool { return strings.ContainsAny(name, "/"+string(filepath.Separator)) }
+
+func (sh *Shell) isDirectory(name string) bool {
+	info, err := os.Stat(sh.path(name))
+	return err == nil && info.IsDir()
+}
+
+func (sh *Shell) isExecutable(name string) bool {
+	info, err := os.Stat(sh.path(name))
+	return err == nil && !info.IsDir() && sys.CanAccess(sh.path(name), sys.Executable)
+}
+
+// filesInPath yields the existing files called name in the directories of a search path.
+func (sh *Shell) filesInPath(name, searchPath string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir := range strings.SplitSeq(searchPath, string(filepath.ListSeparator)) {
+			if dir == "" {
+				dir = "."
+			} else if prefix, rest, _ := strings.Cut(dir, "/"); strings.HasPrefix(prefix, "~") && !sh.on(optPosix) {
+				home, _ := sh.tilde(prefix[1:])
+				dir = joinPath(home, rest)
+			}
+			for _, path := range sys.ProgramPaths(joinPath(dir, name)) {
+				if info, err := os.Stat(sh.path(path)); err == nil && !info.IsDir() && !yield(path) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// search returns the first executable called name, else the first file, else "".
+func (sh *Shell) search(name, searchPath string) (path string, executable bool) {
+	ignore, _ := sh.get("EXECIGNORE")
+	for candidate := range sh.filesInPath(name, searchPath) {
+		if sh.matchesAny(splitPatterns(ignore), candidate) {
+			continue
+		}
+		if sys.CanAccess(sh.path(candidate), sys.Executable) {
+			return candidate, true
+		}
+		if path == "" {
+			path = candidate
+		}
+	}
+	return path, false
+}
+
+func (sh *Shell) matchesAny(patterns []string, text string) bool {
+	return slices.ContainsFunc(patterns, func(p string) bool {
+		return pattern.Compile(p, sh.patternFlags(optNocaseglob)).Match(text)
+	})
+}
+
+// findAndRemember returns the file to run for a command, or "".
+func (sh *Shell) findAndRemember(name string) string {
+	if hasSlash(name) {
+		return name
+	}
+	hashed := &sh.tables.hashed
+	entry, known := hashed.value[name]
+	if known && (sh.on(optCheckhash) || sh.on(optPosix)) && !sh.isExecutable(entry.Path) || !sh.on(optHashall) {
+		known = false
+	}
+	if !known {
+		path, executable := sh.search(name, sh.text(symPath))
+		if !executable || !sh.on(optHashall) || sh.vars.Get(symPath).Is(vars.Temporary) {
+			return path
+		}
+		entry = hashEntry{Path: path}
+	}
+	if entry.Hits++; !known || hashed.owned {
+		hashed.edit(cloneMap)[name] = entry
+	}
+	return entry.Path
+}

@@ -1,0 +1,190 @@
+package interp
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/fd"
+	"github.com/bashy/bashy/shell/internal/quote"
+	"github.com/bashy/bashy/shell/internal/sys"
+	"github.com/bashy/bashy/shell/internal/vars"
+)
+
+// Shell is one shell or subshell. Only one goroutine uses it at a time.
+type Shell struct {
+	settings
+	world  *world
+	proc   *process
+	ctx    context.Context // ends when this shell is killed or interrupted
+	vars   vars.Store
+	fds    fd.Table
+	batch  fd.Batch
+	tables tables
+
+	ownsProc     bool        // signals sent to proc are this shell's to handle
+	isRoot       bool        // the shell that was started, not a clone of it
+	inProcessDir bool        // relative paths need no resolving
+	outlived     atomic.Bool // a clone that shares this shell's state may still be running
+	parent       *Shell
+
+	flow      flow
+	flowLoops int // how many loops a break or continue has yet to leave
+	// statusBeforeReturn is what $? is in a RETURN trap.
+	statusBeforeReturn int
+
+	command       ast.Command // for BASH_COMMAND
+	finalSimple   *ast.Simple // the last thing that this shell will run, if known
+	finalDepth    int         // the Depth at which that holds
+	launching     *launch     // set while a background command is being started
+	builtin       *builtin    // the one that is running
+	compounds     []compoundArgument
+	substituted   bool // the current command has run a command substitution
+	shielded      bool // by the command builtin, from errors that POSIX makes fatal
+	pipeStatus    []int
+	commandNumber int // how many commands the shell has read
+	paramsSet     int // how often set has replaced the parameters outside functions
+
+	jobs          jobTable
+	savedFiles    []savedFile
+	coprocessEnds []savedFile
+	redirecting   bool  // the running builtin has redirections of its own
+	keepRedirects bool  // exec has made the current ones permanent
+	substitutions []int // descriptors of process substitutions, to close after the command
+	localOptions  *options
+	session       *session // nil unless the shell is interactive
+
+	// Scratch space.
+	holes      []int64
+	holeBase   int
+	arithDepth int
+	builders   []*fields
+	output     []byte
+	separators separators
+}
+
+// settings is the plain state that a subshell starts from. The fields are
+// exported so that it can be sent to another process.
+type settings struct {
+	Options options
+	Charset quote.Charset
+	Name    string // $0
+	Params  []string
+	Status  int
+	Line    int
+	LastArg string // $_
+	LastJob int    // $!
+
+	Dir, LogicalDir string
+	DirStack        []string
+	Umask           fs.FileMode
+	Limits          []limit // set in a subshell, and so not on the process
+
+	Foreign []string // entries of the environment that name no variable
+
+	Traps traps
+	Frame *frame
+
+	FunctionLevel int // the scope that local declares in; 0 outside functions
+	Depth         int // of functions, evals and sourced files
+	Loops         int
+	Subshells     int
+	TraceDepth    int
+	Conditions    int // above 0 where set -e is ignored
+
+	Background       bool // started with & and without job control, so deaf to the keyboard
+	ExportsFunctions bool // some function may be exported
+	StdinRedirected  bool // by a pipe or a compound command, so background commands keep it
+	InSubshell       bool
+	Typed            bool // the command came from -c or standard input, not from a file
+	Random           uint32
+	LastDraw         int
+	Started          int64 // in Unix seconds, for SECONDS
+	OptionPos        int   // how far getopts is into the current argument
+}
+
+// world is what a shell and all its clones share.
+type world struct {
+	Config
+	invoked     invocation
+	ctx         context.Context // ends when the embedding program wants everything stopped
+	pid         int             // $$
+	started     time.Time
+	signals     *sys.Signals // nil unless the shell owns its process
+	root        *process
+	killsGroups bool // programs get process groups of their own, for cancellation to kill
+
+	// pidFunctions says that some function needs a process of its own in a subshell.
+	pidFunctions atomic.Bool
+
+	virtual     sync.Map // pid to *process, for jobs and subshells that run in process
+	virtualPIDs atomic.Int32
+	tasks       sync.WaitGroup // everything that runs in the background
+	inProcess   atomic.Int32   // how many of those would end with this process
+}
+
+// shared is a value that a shell copies before it first changes it.
+type shared[T any] struct {
+	value T
+	owned bool
+}
+
+func (s *shared[T]) edit(clone func(T) T) T {
+	if !s.owned {
+		s.value, s.owned = clone(s.value), true
+	}
+	return s.value
+}
+
+func cloneMap[V any](m map[string]V) map[string]V {
+	clone := make(map[string]V, len(m))
+	for key, value := range m {
+		clone[key] = value
+	}
+	return clone
+}
+
+// tables are a shell's named things other than variables.
+type tables struct {
+	functions shared[map[string]*function]
+	aliases   shared[map[string]string]
+	hashed    shared[map[string]hashEntry]
+	disabled  shared[map[string]bool] // builtins, by enable -n
+}
+
+func (t tables) disowned() tables {
+	t.functions.owned, t.aliases.owned, t.hashed.owned, t.disabled.owned = false, false, false, false
+	return t
+}
+
+// path returns what to give the system for a path that the script wrote. Every
+// use of the file system comes through here, so buffered output is settled first.
+func (sh *Shell) path(name string) string {
+	sh.batch.Sync()
+	switch {
+	case name == "/dev/null":
+		return sys.NullDevice
+	case name == "" || sh.inProcessDir && name[0] != '/':
+		return name
+	case isAbsolute(name):
+		return sh.realDescriptorPath(name)
+	}
+	return joinPath(sh.Dir, name)
+}
+
+func isAbsolute(path string) bool { return strings.HasPrefix(path, "/") || filepath.IsAbs(path) }
+
+// joinPath does not clean: a ".." after a symbolic link is for the system to resolve.
+func joinPath(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
+
+func boolStatus(ok bool) int {
+	if ok {
+		return 0
+	}
+	return 1
+}

@@ -1,0 +1,176 @@
+package interp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/sys"
+)
+
+// clone returns a subshell. The shell must change nothing until the subshell
+// has ended and rejoin has been called, unless it calls disown.
+func (sh *Shell) clone() *Shell {
+	sh.batch.Sync()
+	sh.descend("subshell", "subshell")
+	child := &Shell{
+		settings: sh.settings, world: sh.world, proc: sh.proc, ctx: sh.ctx, parent: sh,
+		vars: sh.vars.Clone(), fds: sh.fds.Clone(), tables: sh.tables.disowned(),
+		inProcessDir: sh.inProcessDir, command: sh.command, separators: sh.separators,
+		pipeStatus: slices.Clone(sh.pipeStatus), jobs: sh.jobs.inherited(), session: sh.session, coprocessEnds: sh.coprocessEnds,
+	}
+	sh.Depth--
+	child.InSubshell = true
+	child.Subshells++
+	child.resetTraps()
+	child.Random, child.LastDraw = newSeed(), 0
+	child.Options.set(optMonitor, false)
+	return child
+}
+
+// disown lets the shell go on while clones of it are running. Its ancestors
+// share its state too, and are told to do the same.
+func (sh *Shell) disown() {
+	sh.vars.Disown()
+	sh.tables = sh.tables.disowned()
+	if sh.parent != nil {
+		sh.parent.outlived.Store(true)
+	}
+}
+
+// rejoin is called when the clones that the shell was waiting for have ended.
+func (sh *Shell) rejoin() {
+	if sh.outlived.Swap(false) {
+		sh.disown()
+	}
+}
+
+// lifetime runs body as the whole life of a shell, and returns how it ended.
+func (sh *Shell) lifetime(body code) (exit sys.Exit) {
+	defer func() {
+		u := sh.asUnwinding(recover())
+		if u == nil || u.kind != endShell {
+			u = sh.exitQuietly(u)
+		}
+		exit = sys.Exit{Status: u.status & 0xff, Signal: u.signal}
+		sh.closeFiles()
+		sh.leaveProcess()
+	}()
+	body(sh)
+	sh.checkSignals()
+	return exit
+}
+
+// exitQuietly runs the EXIT trap of a shell that has reached its end or been abandoned.
+func (sh *Shell) exitQuietly(cause *unwinding) (end *unwinding) {
+	if cause != nil {
+		sh.Status = cause.status
+	}
+	end = &unwinding{kind: endShell, status: sh.Status}
+	defer func() {
+		if u := sh.asUnwinding(recover()); u != nil {
+			end = u
+		}
+	}()
+	sh.runExitTrap()
+	return end
+}
+
+// live runs b as the life of a clone: in process if it can, else as a real process.
+func (sh *Shell) live(b *body) sys.Exit {
+	if sh.needsProcess(b) {
+		return sh.lifetime(func(sh *Shell) { sh.runAsProcess(b) })
+	}
+	return sh.liveHere(b)
+}
+
+func (sh *Shell) liveHere(b *body) sys.Exit {
+	sh.finalSimple, sh.finalDepth = finalSimple(b.node), sh.Depth
+	return sh.lifetime(b.run)
+}
+
+// finalSimple returns the simple command after which node has nothing left to do, or nil.
+func finalSimple(node ast.Command) *ast.Simple {
+	switch node := node.(type) {
+	case *ast.Simple:
+		return node
+	case *ast.List:
+		return finalSimple(node.Commands[len(node.Commands)-1])
+	case *ast.AndOr:
+		return finalSimple(node.Right)
+	case *ast.Redirected:
+		return finalSimple(node.Body)
+	}
+	return nil
+}
+
+func (c compiler) subshell(node *ast.Subshell) code {
+	b := c.body(node.Body)
+	return func(sh *Shell) {
+		sh.checkSignals()
+		child := sh.clone()
+		child.Loops = 0
+		exit := child.live(b)
+		sh.rejoin()
+		if sh.Line = node.Line; sh.Traps.Running == 0 {
+			sh.command = node
+		}
+		sh.checkSignals()
+		sh.reportSignal(exit, child.proc.pid, node)
+		sh.finish(exit.Status)
+	}
+}
+
+// needs is what a command asks of the subshell that it runs in.
+type needs struct {
+	process bool     // a pid, signal handlers or limits of its own
+	calls   []string // the names of its commands, which may be functions
+}
+
+func needsOf(node ast.Command) (n needs) {
+	ast.Walk(node, func(c ast.Command) {
+		for _, raw := range ast.Words(c) {
+			n.process = n.process || strings.Contains(raw, "BASHPID")
+		}
+		simple, ok := c.(*ast.Simple)
+		if !ok || len(simple.Words) == 0 {
+			return
+		}
+		name, args := simple.Words[0], simple.Words[1:]
+		n.calls = append(n.calls, name)
+		switch name {
+		case "trap":
+			n.process = n.process || len(args) > 1 && args[0] != "-p" && slices.ContainsFunc(args[1:], namesRealSignal)
+		case "ulimit":
+			n.process = n.process || slices.ContainsFunc(args, func(arg string) bool { return arg[0] != '-' })
+		}
+	})
+	return n
+}
+
+func namesRealSignal(text string) bool {
+	sig, ok := sys.ParseSignal(text)
+	return ok && sig != 0
+}
+
+// needsProcess reports whether b, or a function that it calls, needs a real process.
+func (sh *Shell) needsProcess(b *body) bool {
+	if !sh.world.canStartItself() {
+		return false
+	}
+	if !sh.world.pidFunctions.Load() {
+		return b.needs().process
+	}
+	seen := map[*body]bool{b: true}
+	for pending := []*body{b}; len(pending) > 0; pending = pending[1:] {
+		if pending[0].needs().process {
+			return true
+		}
+		for _, name := range pending[0].needs().calls {
+			if f := sh.tables.functions.value[name]; f != nil && !seen[f.body] {
+				seen[f.body], pending = true, append(pending, f.body)
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,204 @@
+package interp
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/fd"
+	"github.com/bashy/bashy/shell/internal/source"
+	"github.com/bashy/bashy/shell/internal/sys"
+	"github.com/bashy/bashy/shell/internal/word"
+)
+
+// substitution is commands inside a word. They are parsed when first expanded,
+// and again each time while there are aliases that could change their meaning.
+type substitution struct {
+	word.Command
+	compiler compiler
+	parsed   atomic.Pointer[body]
+}
+
+func (c compiler) substitution(command word.Command, q quoting) piece {
+	s := &substitution{Command: command, compiler: c}
+	switch command.Form {
+	case word.Braces:
+		return scalarPiece(s.inCurrentShell, q)
+	case word.Reply:
+		return scalarPiece(s.reply, q)
+	case word.ReadProcess, word.WriteProcess:
+		return scalarPiece(s.process, inQuotes)
+	}
+	return scalarPiece(s.inSubshell, q)
+}
+
+func (s *substitution) body(sh *Shell) (*body, *source.Error) {
+	options := sh.readerOptions()
+	if b := s.parsed.Load(); b != nil && options.Alias == nil {
+		return b, nil
+	}
+	options.Extglob = options.Extglob || s.Form != word.Backquotes // the reader has accepted it already
+	if s.Form != word.Backquotes {
+		options.Warn = nil
+	}
+	node, err := source.ParseAll(s.Text, s.compiler.line, options)
+	b := s.compiler.body(node)
+	if err == nil && options.Alias == nil {
+		s.parsed.Store(b)
+	}
+	return b, err
+}
+
+func (s *substitution) inSubshell(sh *Shell) string {
+	b, err := s.body(sh)
+	if err == nil && b.node == nil {
+		return ""
+	}
+	file, sink := fd.Capture()
+	child := sh.clone()
+	child.fds.Set(1, file)
+	child.TraceDepth++
+	child.Options.set(optVerbose, false)
+	if !sh.on(optInheritErrexit) {
+		child.Options.set(optErrexit, false)
+	}
+	var exit sys.Exit
+	switch {
+	case err != nil: // run the commands before the error, as Bash would
+		exit = child.lifetime(func(sh *Shell) { sh.runText(s.Text, "command substitution", s.compiler.line) })
+	case readsFile(b.node):
+		exit = child.lifetime(func(sh *Shell) { sh.copyFile(b.node.(*ast.Simple)) })
+	default:
+		exit = child.live(b)
+	}
+	output := sink.Wait(sh.proc.ctx)
+	sh.rejoin()
+	sh.Status, sh.substituted = exit.Status, true
+	if sh.ctx.Err() != nil {
+		sh.attend()
+	}
+	return sh.substitutedText(output)
+}
+
+// readsFile recognises $(<file).
+func readsFile(node ast.Command) bool {
+	simple, ok := node.(*ast.Simple)
+	return ok && len(simple.Words)+len(simple.Assigns) == 0 && len(simple.Redirects) == 1 &&
+		simple.Redirects[0].Op == "<" && simple.Redirects[0].Target() == 0
+}
+
+func (sh *Shell) copyFile(node *ast.Simple) {
+	if sh.Status = boolStatus(sh.redirect(sh.compiler().redirects(node.Redirects))); sh.Status == 0 {
+		data, _ := io.ReadAll(sh.fds.Get(0).Stream(sh.ctx)) // Bash takes a directory as empty
+		sh.print(data)
+	}
+}
+
+func (sh *Shell) substitutedText(output []byte) string {
+	if bytes.IndexByte(output, 0) >= 0 {
+		sh.errorf("warning: command substitution: ignored null byte in input")
+		output = bytes.ReplaceAll(output, []byte{0}, nil)
+	}
+	return string(bytes.TrimRight(output, "\n"))
+}
+
+// inCurrentShell expands ${ …; }.
+func (s *substitution) inCurrentShell(sh *Shell) string {
+	file, sink := fd.Capture()
+	func() {
+		defer sh.restoreFiles(len(sh.savedFiles))
+		sh.replaceFile(1, file)
+		sh.inSubstitutionScope(s, func() {})
+	}()
+	return sh.substitutedText(sink.Wait(sh.proc.ctx))
+}
+
+// reply expands ${| …; }.
+func (s *substitution) reply(sh *Shell) (text string) {
+	sh.vars.Declare(symReply, sh.vars.Open())
+	defer sh.closeScope()
+	sh.inSubstitutionScope(s, func() { text = sh.text(symReply) })
+	return text
+}
+
+// inSubstitutionScope runs s like a function that shares its caller's parameters, and then after.
+func (sh *Shell) inSubstitutionScope(s *substitution, after func()) {
+	b, err := s.body(sh)
+	if err != nil {
+		sh.reportSyntax(err, "command substitution")
+		sh.abandon()
+	}
+	sh.descend("command substitution", "function")
+	level, loops, line, command, errexit := sh.FunctionLevel, sh.Loops, sh.Line, sh.command, sh.on(optErrexit)
+	sh.FunctionLevel, sh.Loops = sh.vars.Open(), 0
+	sh.TraceDepth++
+	sh.Options.set(optErrexit, errexit && sh.on(optInheritErrexit))
+	defer func() {
+		sh.closeScope()
+		sh.FunctionLevel, sh.Loops, sh.Line, sh.command = level, loops, line, command
+		sh.Options.set(optErrexit, errexit || sh.on(optErrexit))
+		sh.TraceDepth--
+		sh.Depth--
+	}()
+	b.run(sh)
+	sh.flow, sh.substituted = flowOn, true
+	after()
+}
+
+// process expands <(…) or >(…) to the name of a descriptor that stays open
+// until the command that uses it has ended.
+func (s *substitution) process(sh *Shell) string {
+	b, err := s.body(sh)
+	if err != nil {
+		sh.reportSyntax(err, "process substitution")
+		sh.abandon()
+	}
+	ours, theirs := fd.Pipe()
+	t := task{body: b, stdout: theirs, substitution: true, mayStayInProcess: true}
+	if s.Form == word.WriteProcess { // it must be able to outlive the shell
+		ours, theirs = theirs, ours
+		t = task{body: b, stdin: theirs, substitution: true}
+	}
+	m := sh.startTask(t)
+	theirs.Release()
+	sh.jobs.adopt(m)
+	sh.LastJob = m.pid
+	n := sh.highDescriptor()
+	sh.setFile(n, ours)
+	sh.substitutions = append(sh.substitutions, n)
+	return "/dev/fd/" + strconv.Itoa(n)
+}
+
+// highDescriptor returns a free descriptor, counting down from 63 as Bash does.
+func (sh *Shell) highDescriptor() int {
+	for n := 63; n > 9; n-- {
+		if sh.fds.Get(n) == nil {
+			return n
+		}
+	}
+	return sh.fds.Free(64)
+}
+
+func (sh *Shell) closeSubstitutions(mark int) {
+	for _, n := range sh.substitutions[mark:] {
+		sh.setFile(n, nil)
+	}
+	sh.substitutions = sh.substitutions[:mark]
+}
+
+// closingSubstitutions wraps a compound command whose own words may hold a process substitution.
+func closingSubstitutions(node ast.Command, run code) code {
+	opens := func(raw string) bool { return strings.Contains(raw, "<(") || strings.Contains(raw, ">(") }
+	if !slices.ContainsFunc(ast.Words(node), opens) {
+		return run
+	}
+	return func(sh *Shell) {
+		mark := len(sh.substitutions)
+		run(sh)
+		sh.closeSubstitutions(mark)
+	}
+}

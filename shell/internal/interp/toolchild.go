@@ -1,0 +1,170 @@
+package interp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/bashy/bashy/shell/internal/fd"
+	"github.com/bashy/bashy/shell/internal/sys"
+	"github.com/bashy/bashy/shell/internal/tool"
+	"github.com/bashy/bashy/shell/internal/vars"
+)
+
+// toolChild is a command that a tool such as xargs or timeout has started: a
+// clone of the shell that runs a tool in process, or stands by a real program.
+type toolChild struct {
+	sh      *Shell
+	group   grouping
+	program chan Process // holds the real program while there is one
+	done    chan struct{}
+	exit    sys.Exit
+}
+
+func (sh *Shell) startForTool(ctx context.Context, cmd tool.Command) (tool.Process, error) {
+	sh.Traps, sh.inProcessDir = sh.Traps.keeping(func(t trap) bool { return t.Action == "" }), false
+	if cmd.Dir != "" {
+		sh.Dir = cmd.Dir
+	}
+	sh.adoptEnviron(cmd.Env)
+	sinks := sh.connect(cmd.Stdin, cmd.Stdout, cmd.Stderr)
+	path := cmd.Args[0]
+	if !hasSlash(path) {
+		searchPath, set := sh.lookup(symPath).Text()
+		if !set {
+			searchPath = standardPath
+		}
+		path, _ = sh.search(path, searchPath)
+	}
+	c := &toolChild{sh: sh, group: sh.foregroundGroup(), program: make(chan Process, 1), done: make(chan struct{})}
+	c.group.own = c.group.own || cmd.OwnGroup
+	sh.becomeProcess(ctx)
+	var process Process
+	if sh.inProcessTool(cmd.Args[0], path) == nil && (cmd.Args[0] != "bashy" || sh.world.invoked.Plain) {
+		var err error
+		if process, err = c.start(path, cmd); err != nil {
+			sh.lifetime(func(*Shell) {})
+			return nil, err
+		}
+	}
+	go func() {
+		defer close(c.done)
+		c.exit = sh.lifetime(func(*Shell) { c.run(process, path, cmd) })
+		for _, sink := range sinks {
+			sink.Wait(ctx)
+		}
+	}()
+	return c, nil
+}
+
+// adoptEnviron makes env the clone's exported variables.
+func (sh *Shell) adoptEnviron(env []string) {
+	if slices.Equal(env, sh.environ()) {
+		return
+	}
+	userland := sh.text(symUserland)
+	sh.vars, sh.ExportsFunctions = vars.NewStore(sh.vars.Symbols), false
+	sh.vars.Edit(symUserland).SetText(userland)
+	sh.Foreign = nil
+	for _, entry := range env {
+		name, text, _ := strings.Cut(entry, "=")
+		v := sh.vars.Edit(sh.intern(name))
+		v.SetText(text)
+		sh.vars.Export(v)
+	}
+}
+
+// connect makes streams the shell's standard descriptors. Nil is the null
+// device. The caller waits for the sinks once the shell has ended.
+func (sh *Shell) connect(stdin io.Reader, stdout, stderr io.Writer) []*fd.Sink {
+	null := func() *fd.File {
+		f, err := sys.OpenFile(sys.NullDevice, os.O_RDWR, 0)
+		if err != nil {
+			return nil
+		}
+		return fd.FromOS(f)
+	}
+	if stdin == nil {
+		sh.fds.Set(0, null())
+	} else {
+		sh.fds.Set(0, fd.FromReader(stdin))
+	}
+	sinks := make([]*fd.Sink, 2)
+	for i, w := range []io.Writer{stdout, stderr} {
+		var f *fd.File
+		switch {
+		case w == nil:
+			f = null()
+		case i == 1 && sameWriter(stdout, stderr):
+			f = sh.fds.Get(1).Hold()
+		default:
+			f, sinks[i] = fd.ToWriter(w)
+		}
+		sh.fds.Set(i+1, f)
+	}
+	return sinks
+}
+
+func sameWriter(a, b io.Writer) bool { return reflect.ValueOf(b).Comparable() && a == b }
+
+func (c *toolChild) start(path string, cmd tool.Command) (Process, error) {
+	if path == "" {
+		return nil, tool.ErrNotFound
+	}
+	l, err := c.sh.launchOf(path, cmd.Args, c.group)
+	if err != nil {
+		return nil, err
+	}
+	l.Env = append([]string{}, cmd.Env...)
+	process, err := c.sh.start(l)
+	if errors.Is(err, syscall.ENOEXEC) { // as execvp does
+		l.Path, l.Args = "/bin/sh", append([]string{"sh", path}, cmd.Args[1:]...)
+		process, err = c.sh.start(l)
+	}
+	if err == nil {
+		c.program <- process
+	}
+	return process, err
+}
+
+func (c *toolChild) run(process Process, path string, cmd tool.Command) {
+	sh := c.sh
+	if process == nil {
+		status, handled := sh.runInternal(cmd.Args, path)
+		if sh.Status = status; handled {
+			return
+		}
+		var err error
+		if process, err = c.start(path, cmd); err != nil {
+			sh.exit(sh.cannotRun(cmd.Args[0], err))
+		}
+	}
+	sh.closeFiles()
+	exit := sh.waitForeground(process, c.group)
+	<-c.program
+	sh.endAs(exit)
+}
+
+// Signal implements tool.Process.
+func (c *toolChild) Signal(signal os.Signal) error {
+	sig, _ := signal.(sys.Signal)
+	select {
+	case process := <-c.program:
+		defer func() { c.program <- process }()
+		return c.sh.world.signalProgram(process, c.group, sig)
+	default:
+		c.sh.proc.deliver(sig)
+		return nil
+	}
+}
+
+// Wait implements tool.Process.
+func (c *toolChild) Wait() (status int, signalled bool) {
+	<-c.done
+	return c.exit.Status, c.exit.Signal != 0
+}

@@ -1,0 +1,160 @@
+package interp
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bashy/bashy/shell/internal/tool"
+)
+
+// inProcessTool returns the userland's tool for a command that PATH resolved
+// to path, or nil if that program is the one to run.
+func (sh *Shell) inProcessTool(name, path string) tool.Func {
+	setting := sh.text(symUserland)
+	if sh.world.Tool == nil || setting == "off" || setting != "on" && sh.world.invoked.Plain {
+		return nil
+	}
+	dir := filepath.Dir(path)
+	systems := (dir == "/bin" || dir == "/usr/bin") && (runtime.GOOS == "linux" || setting == "on")
+	if path != "" && !systems {
+		return nil
+	}
+	return sh.world.Tool(name)
+}
+
+// runInternal runs a command in process if it is a tool or one of bashy's own.
+func (sh *Shell) runInternal(args []string, path string) (status int, handled bool) {
+	if args[0] == "bashy" && len(args) > 1 && !sh.world.invoked.Plain {
+		if status, handled = sh.runBashy(args[1:]); handled {
+			return status, true
+		}
+	}
+	run := sh.inProcessTool(args[0], path)
+	if run == nil {
+		return 0, false
+	}
+	sh.refuseLaunch()
+	status = sh.runTool(run, args, path != "")
+	return status, status != tool.Unsupported
+}
+
+// runBashy runs "bashy VERB", "bashy TOOL" or "bashy REGISTERED", given the arguments after bashy.
+func (sh *Shell) runBashy(args []string) (status int, handled bool) {
+	w := sh.world
+	if w.Verb != nil {
+		if program := w.Verb(args[0], sh.Typed); program != nil {
+			return sh.runHosted(program, args), true
+		}
+	}
+	if w.Tool != nil {
+		if run := w.Tool(args[0]); run != nil {
+			sh.refuseLaunch()
+			return sh.runTool(run, args, false), true
+		}
+	}
+	if strings.HasPrefix(args[0], "-") || hasSlash(args[0]) || sh.unaryTest("-f", args[0]) {
+		return 0, false
+	}
+	if program := sh.registered(args); program != nil {
+		return sh.runHosted(program, args), true
+	}
+	return 0, false
+}
+
+func (sh *Shell) invocationOf(args []string) Invocation {
+	sh.batch.Sync()
+	return Invocation{
+		Args: args, Env: slices.Clone(sh.environ()), Dir: sh.Dir,
+		Stdin: sh.hostStream(0), Stdout: sh.hostStream(1), Stderr: sh.hostStream(2),
+	}
+}
+
+// hostStream gives a verb a terminal as it is, so that it can recognise one.
+func (sh *Shell) hostStream(n int) io.ReadWriter {
+	if f := sh.fds.Get(n); f.IsTerminal() {
+		return f.OS()
+	}
+	return sh.fds.Get(n).Stream(sh.ctx)
+}
+
+func (sh *Shell) registered(args []string) Program {
+	if sh.world.Registered == nil || sh.world.invoked.Plain || hasSlash(args[0]) {
+		return nil
+	}
+	return sh.world.Registered(sh.invocationOf(args))
+}
+
+func (sh *Shell) runHosted(program Program, args []string) int {
+	sh.refuseLaunch()
+	return sh.afterInternal(program(sh.ctx, sh.invocationOf(args)))
+}
+
+// afterInternal gives a command that was interrupted the status of a program that was.
+func (sh *Shell) afterInternal(status int) int {
+	if sh.ctx.Err() != nil {
+		return 128 + int(causeOf(sh.ctx))
+	}
+	return status
+}
+
+func (sh *Shell) runTool(run tool.Func, args []string, hasFallback bool) int {
+	sh.batch.Sync()
+	defer sh.rejoin()
+	return sh.afterInternal(run(&tool.Call{
+		Context: sh.ctx, Args: args, Dir: sh.Dir, Umask: sh.Umask, HasFallback: hasFallback,
+		Stdin:  sh.fds.Get(0).Stream(sh.waitContext()),
+		Stdout: sh.fds.Get(1).Stream(sh.ctx),
+		Stderr: sh.fds.Get(2).Stream(sh.ctx),
+		Shell:  &toolShell{sh: sh}, Files: sh.world.Effects,
+	}))
+}
+
+// toolShell is a Shell as a running tool sees it.
+type toolShell struct {
+	sh *Shell
+	mu sync.Mutex // the tool may call from several goroutines
+}
+
+func (t *toolShell) LookupEnv(name string) (string, bool) {
+	sym, ok := t.sh.vars.Symbols.Find(name)
+	if !ok {
+		return "", false
+	}
+	return t.sh.vars.Get(sym).Exported()
+}
+
+func (t *toolShell) Environ() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.sh.environ())
+}
+
+func (t *toolShell) Descriptor(path string) (io.ReadWriteCloser, bool) {
+	n, ok := descriptorNumber(path)
+	if !ok {
+		return nil, false
+	}
+	return t.sh.fds.Get(n).Stream(t.sh.ctx), true
+}
+
+func (t *toolShell) Diff(before, after []string) []tool.Edit {
+	if t.sh.world.Diff != nil {
+		return t.sh.world.Diff(before, after)
+	}
+	if slices.Equal(before, after) {
+		return nil
+	}
+	return []tool.Edit{{OldEnd: len(before), NewEnd: len(after)}}
+}
+
+func (t *toolShell) Start(ctx context.Context, cmd tool.Command) (tool.Process, error) {
+	t.mu.Lock()
+	child := t.sh.clone()
+	t.mu.Unlock()
+	return child.startForTool(ctx, cmd)
+}

@@ -1,0 +1,105 @@
+package source
+
+import "github.com/bashy/bashy/shell/internal/ast"
+
+// Bash reads [[ ]] in its reader, not its grammar, because the words on the
+// right of == and =~ end by rules of their own.
+
+func (r *Reader) testCommand() {
+	r.take()
+	test := &ast.Test{Cond: r.condOr()}
+	switch {
+	case r.is("]]"):
+	case r.tok.kind == endToken:
+		r.condFail("unexpected EOF while looking for `]]'")
+	default:
+		r.condFail("syntax error in conditional expression: unexpected token `" + r.condText() + "'")
+	}
+	r.take()
+	test.Line = r.Line
+	r.outline.leaf(test)
+}
+
+func (r *Reader) condText() string {
+	switch r.tok.kind {
+	case newlineToken:
+		return "newline"
+	case endToken:
+		return "EOF"
+	}
+	return r.tok.text
+}
+
+func (r *Reader) condFail(message string) {
+	if r.tok.kind == endToken {
+		panic(&Error{Line: r.Line, Messages: []string{message, "syntax error: unexpected end of file"}, Incomplete: true})
+	}
+	r.fail(message, "syntax error near `"+r.condText()+"'", r.quotedLine())
+}
+
+func (r *Reader) condOr() *ast.Cond {
+	c := r.condAnd()
+	for r.is("||") {
+		r.take()
+		c = &ast.Cond{Op: "||", X: c, Y: r.condAnd()}
+	}
+	return c
+}
+
+func (r *Reader) condAnd() *ast.Cond {
+	c := r.condTerm()
+	for r.skipNewlines(); r.is("&&"); r.skipNewlines() {
+		r.take()
+		c = &ast.Cond{Op: "&&", X: c, Y: r.condTerm()}
+	}
+	return c
+}
+
+func (r *Reader) condTerm() *ast.Cond {
+	r.descend()
+	defer func() { r.depth-- }()
+	switch r.skipNewlines(); {
+	case r.is("("):
+		r.take()
+		inner := r.condOr()
+		if !r.is(")") {
+			r.condFail("unexpected token `" + r.condText() + "', expected `)'")
+		}
+		r.take()
+		return &ast.Cond{Op: "(", X: inner}
+	case r.tok.kind != wordToken || r.is("]]"):
+		r.condFail("unexpected token `" + r.condText() + "' in conditional command")
+	case r.is("!"):
+		r.take()
+		return &ast.Cond{Op: "!", X: r.condTerm()}
+	case IsUnaryTest(r.tok.text):
+		return &ast.Cond{Op: r.take().text, Words: []string{r.condOperand("unary", argumentPosition)}}
+	}
+	return r.condComparison(r.take().text)
+}
+
+func (r *Reader) condComparison(left string) *ast.Cond {
+	op, at := r.peek().text, argumentPosition
+	switch op {
+	case "]]", "&&", "||", ")":
+		return &ast.Cond{Op: "-n", Words: []string{left}}
+	case "=~":
+		at = regexPosition
+	case "=", "==", "!=":
+		defer func(extglob bool) { r.Extglob = extglob }(r.Extglob)
+		r.Extglob = true
+	default:
+		if !IsBinaryTest(op) || r.tok.prefix != "" {
+			r.condFail("unexpected token `" + r.condText() + "', conditional binary operator expected")
+		}
+	}
+	r.take()
+	return &ast.Cond{Op: op, Words: []string{left, r.condOperand("binary", at)}}
+}
+
+func (r *Reader) condOperand(arity string, at position) string {
+	if r.peekAt(at).kind != wordToken || r.is("]]") {
+		r.condFail("unexpected argument `" + r.condText() + "' to conditional " + arity + " operator")
+	}
+	return r.take().text
+}

@@ -1,0 +1,118 @@
+package source
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/quote"
+)
+
+func (r *Reader) redirect() *ast.Redirect {
+	op := r.take()
+	redirect := &ast.Redirect{FD: -1, Op: op.text}
+	if strings.HasPrefix(op.prefix, "{") {
+		redirect.Var = op.prefix[1 : len(op.prefix)-1]
+	} else if n, err := strconv.Atoi(op.prefix); err == nil {
+		redirect.FD = n
+	}
+	duplicates := strings.HasSuffix(op.text, "&")
+	if duplicates && r.accept('-') {
+		redirect.Word = "-"
+		return redirect
+	}
+	if t := r.peek(); duplicates && t.prefix != "" { // as in 2>&1>file
+		redirect.Word, t.prefix = t.prefix, ""
+		return redirect
+	}
+	redirect.Word = r.takeWord()
+	if redirect.IsHereDoc() {
+		redirect.Delimiter = removeQuotes(redirect.Word)
+		r.hereDocs = append(r.hereDocs, redirect)
+	}
+	return redirect
+}
+
+func (r *Reader) readHereDocs() {
+	docs := r.hereDocs
+	r.hereDocs = nil
+	for _, doc := range docs {
+		r.readHereDoc(doc)
+	}
+}
+
+func (r *Reader) readHereDoc(doc *ast.Redirect) {
+	var body strings.Builder
+	defer func() { doc.Body = body.String() }()
+	first := r.Line
+	for r.raw() != endOfText {
+		line := r.hereDocLine(doc.Word != doc.Delimiter)
+		if doc.Op == "<<-" && strings.TrimSuffix(line, "\n") != doc.Delimiter {
+			line = strings.TrimLeft(line, "\t")
+		}
+		rest, delimited := strings.CutPrefix(line, doc.Delimiter)
+		if delimited && (rest == "\n" || rest == "") {
+			return
+		}
+		if delimited && r.inParens > 0 && strings.Contains(rest, ")") { // as in EOF)
+			r.pos -= len(rest)
+			break
+		}
+		body.WriteString(strings.TrimSuffix(line, "\n"))
+		body.WriteByte('\n')
+	}
+	if r.Warn != nil {
+		r.Warn(r.Line, fmt.Sprintf(
+			"warning: here-document at line %d delimited by end-of-file (wanted `%s')", first, doc.Delimiter))
+	}
+}
+
+func (r *Reader) hereDocLine(quoted bool) string {
+	start := r.pos
+	for {
+		c := r.raw()
+		if !quoted {
+			c = r.char()
+		}
+		if c == endOfText {
+			break
+		}
+		if r.pos++; c == '\n' {
+			break
+		}
+		if c == '\\' && !quoted {
+			r.skipEscaped()
+		}
+	}
+	return string(r.buf[start:r.pos])
+}
+
+func removeQuotes(word string) string {
+	var out []byte
+	inDouble := false
+	for i := 0; i < len(word); i++ {
+		switch c, rest := word[i], word[i+1:]; {
+		case c == '\\' && rest != "" && (!inDouble || strings.IndexByte("$`\"\\", rest[0]) >= 0):
+			i++
+			out = append(out, word[i])
+		case c == '"':
+			inDouble = !inDouble
+		case c == '$' && !inDouble && strings.HasPrefix(rest, `"`):
+		case !inDouble && (c == '\'' || c == '$' && strings.HasPrefix(rest, "'")):
+			end := SpanEnd(word, i)
+			if end < 0 {
+				return string(out) + word[i:]
+			}
+			if c == '$' {
+				out = append(out, quote.UTF8.DecodeDollar(word[i+2:end-1])...)
+			} else {
+				out = append(out, word[i+1:end-1]...)
+			}
+			i = end - 1
+		default:
+			out = append(out, c)
+		}
+	}
+	return string(out)
+}

@@ -1,0 +1,220 @@
+package source
+
+import (
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/ast"
+)
+
+// MaxNesting is how deeply commands, quotes and substitutions may nest.
+const MaxNesting = 1000
+
+// Lines supplies text to a Reader.
+type Lines interface {
+	// ReadLine returns the next line with its newline, or "" at the end.
+	// continued says that a command has begun and needs more.
+	ReadLine(continued bool) string
+}
+
+// Text is the Lines of a string.
+type Text struct{ Rest string }
+
+// ReadLine implements Lines.
+func (t *Text) ReadLine(bool) string {
+	end := strings.IndexByte(t.Rest, '\n') + 1
+	if end == 0 {
+		end = len(t.Rest)
+	}
+	line := t.Rest[:end]
+	t.Rest = t.Rest[end:]
+	return line
+}
+
+// Options are the parts of a shell's state that change how text is read.
+type Options struct {
+	Extglob    bool
+	Posix      bool
+	NoComments bool
+	Alias      func(name string) (text string, ok bool) // nil if aliases are off
+	Warn       func(line int, message string)           // may be nil
+}
+
+// Error is a syntax error, worded as Bash words it.
+type Error struct {
+	Line     int
+	Messages []string
+	// Incomplete says that more text could have mended it.
+	Incomplete bool
+	// InArray says that it stood inside name=(…), which does not end a script.
+	InArray bool
+}
+
+func (e *Error) Error() string { return strings.Join(e.Messages, "\n") }
+
+// Reader reads commands from Lines.
+type Reader struct {
+	Options
+	// Line is the number of the last line taken.
+	Line int
+
+	lines    Lines
+	buf      []byte // the text of this command so far, with aliases replaced
+	pos      int
+	taken    int    // bytes taken from lines
+	lastLine string // for diagnostics
+	ended    bool
+	begun    bool // a token of this command has been read
+
+	tok       token
+	peeked    bool
+	aliases   []activeAlias
+	aliasNext bool // the last alias ended in a blank
+	hereDocs  []*ast.Redirect
+	open      []opener
+	depth     int
+	inParens  int // depth of $(…)
+
+	outline outline
+}
+
+// NewReader returns a reader whose first line has the number firstLine.
+func NewReader(lines Lines, firstLine int) *Reader {
+	return &Reader{lines: lines, Line: firstLine - 1}
+}
+
+// Next reads one line's worth of commands. It returns nil for a line that has
+// none, and more is false at the end of the text. After an error the rest of
+// the line is dropped.
+func (r *Reader) Next() (c ast.Command, more bool, err *Error) {
+	defer func() {
+		if err != nil {
+			r.pos, r.aliases, more = len(r.buf), nil, true
+		}
+	}()
+	defer catch(&err)
+	r.reset()
+	switch r.commandToken().kind {
+	case endToken:
+		return nil, false, nil
+	case newlineToken:
+		return nil, true, nil
+	}
+	r.topLevelList()
+	return r.outline.parse(r), true, nil
+}
+
+// Drained reports whether all the text taken so far has been used.
+func (r *Reader) Drained() bool { return r.pos >= len(r.buf) }
+
+func (r *Reader) reset() {
+	if r.Drained() {
+		r.buf, r.pos, r.aliases = r.buf[:0], 0, nil
+	}
+	r.peeked, r.begun, r.aliasNext, r.ended = false, false, false, false
+	r.hereDocs, r.open, r.depth, r.inParens = nil, r.open[:0], 0, 0
+	r.outline.reset()
+}
+
+// ParseAll reads all of text as one command, which is nil if it has none.
+func ParseAll(text string, firstLine int, options Options) (c ast.Command, err *Error) {
+	defer catch(&err)
+	r := NewReader(&Text{text}, firstLine)
+	r.Options = options
+	if r.optionalList(); r.peek().kind != endToken {
+		r.unexpected()
+	}
+	return r.outline.parse(r), nil
+}
+
+// catch ends the panic by which a syntax error leaves the recursive reader.
+func catch(err **Error) {
+	switch cause := recover().(type) {
+	case nil:
+	case *Error:
+		*err = cause
+	default:
+		panic(cause)
+	}
+}
+
+const endOfText = -1
+
+// fill takes another line.
+func (r *Reader) fill() bool {
+	if r.ended {
+		return false
+	}
+	line := r.lines.ReadLine(r.begun)
+	if line == "" {
+		r.ended = true
+		return false
+	}
+	r.Line++
+	r.taken += len(line)
+	r.lastLine = line
+	r.buf = append(r.buf, strings.ReplaceAll(line, "\x00", "")...)
+	return true
+}
+
+// raw returns the next byte without taking it.
+func (r *Reader) raw() int {
+	for r.pos >= len(r.buf) {
+		if !r.fill() {
+			return endOfText
+		}
+	}
+	return int(r.buf[r.pos])
+}
+
+// char is raw after deleting any backslash-newline.
+func (r *Reader) char() int {
+	for {
+		c := r.raw()
+		if c != '\\' || r.ahead(1) != '\n' {
+			return c
+		}
+		r.begun = true
+		r.splice(r.pos, r.pos+2, "")
+	}
+}
+
+// ahead looks n bytes further along the line.
+func (r *Reader) ahead(n int) byte {
+	if r.pos+n < len(r.buf) {
+		return r.buf[r.pos+n]
+	}
+	return 0
+}
+
+func (r *Reader) accept(c byte) bool {
+	if r.char() != int(c) {
+		return false
+	}
+	r.pos++
+	return true
+}
+
+// splice replaces buf[start:end].
+func (r *Reader) splice(start, end int, text string) {
+	rest := string(r.buf[end:])
+	r.buf = append(append(r.buf[:start], text...), rest...)
+	for i := range r.aliases {
+		if r.aliases[i].end >= end {
+			r.aliases[i].end += len(text) - (end - start)
+		}
+	}
+}
+
+func (r *Reader) descend() {
+	if r.depth++; r.depth > MaxNesting {
+		r.fail("syntax error: nesting is deeper than the limit of 1000 levels")
+	}
+}
+
+func (r *Reader) fail(messages ...string) {
+	panic(&Error{Line: r.Line, Messages: messages})
+}
+
+func (r *Reader) quotedLine() string {
+	return "`" + strings.TrimSuffix(r.lastLine, "\n") + "'"
+}

@@ -1,0 +1,81 @@
+package unparse
+
+import (
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/quote"
+	"github.com/bashy/bashy/shell/internal/source"
+)
+
+func joinWords(words []string, separator string) string {
+	printed := make([]string, len(words))
+	for i, word := range words {
+		printed[i] = Word(word)
+	}
+	return strings.Join(printed, separator)
+}
+
+// Word rewrites a raw word as Bash's reader does: $'…' is decoded, and
+// substitutions and array elements are laid out afresh.
+func Word(raw string) string {
+	if !strings.ContainsAny(raw, "$(") {
+		return raw
+	}
+	if n := source.AssignmentLen(raw); n > 0 && strings.HasPrefix(raw[n:], "(") {
+		if elements, ok, _ := source.Elements(raw[n:]); ok {
+			return raw[:n] + "(" + joinWords(elements, " ") + ")"
+		}
+	}
+	var out strings.Builder
+	quoted := false
+	for i := 0; i < len(raw); {
+		text, end := rewriteSpan(raw, i, quoted)
+		if end < 0 {
+			return out.String() + raw[i:]
+		}
+		quoted = quoted != (text == `"`)
+		out.WriteString(text)
+		i = end
+	}
+	return out.String()
+}
+
+func rewriteSpan(raw string, i int, quoted bool) (text string, end int) {
+	pair := raw[i:min(i+2, len(raw))]
+	switch {
+	case pair == `$"` && !quoted:
+		return "", i + 1
+	case pair[0] == '"', quoted && (pair[0] == '\'' || pair == "$'"), strings.HasPrefix(raw[i:], "$(("):
+		return pair[:1], i + 1
+	case pair == "$(" || !quoted && (pair == "<(" || pair == ">("):
+		if end = source.ParenthesisEnd(raw, i+1); end < 0 {
+			return "", end
+		}
+		return pair + substitution(raw[i+2:end-1]) + ")", end
+	}
+	switch end = source.SpanEnd(raw, i); {
+	case end < 0:
+		return "", end
+	case pair == "$'":
+		return quote.Single(quote.UTF8.DecodeDollar(raw[i+2 : end-1])), end
+	case pair == "${" && strings.Contains(raw[i:end], "$(") && !strings.Contains(raw[i:end], "$'"):
+		return "${" + Word(raw[i+2:end-1]) + "}", end
+	case pair == "${" && !quoted:
+		return "${" + Word(raw[i+2:end-1]) + "}", end
+	}
+	return raw[i:end], end
+}
+
+func substitution(text string) string {
+	c, err := source.ParseAll(text, 1, source.Options{Extglob: true})
+	if err != nil || strings.HasPrefix(text, "(") {
+		return text
+	}
+	p := printer{step: 4, inSubstitution: true}
+	p.command(c)
+	p.flushHereDocs()
+	if strings.HasPrefix(p.String(), "(") {
+		return " " + p.String()
+	}
+	return p.String()
+}
