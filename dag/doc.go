@@ -4,5 +4,5 @@
 // watched. A target is up to date by content alone. What is remembered between
 // runs lives in a cache outside the project, and may be deleted.
 //
-// The shell is injected; of the project it imports shell's types and objects' digest.
+// The shell is injected. Of the rings it knows only how to journal a gate.
 package dag

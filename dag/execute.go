@@ -73,7 +73,7 @@ func (j *job) ensure(ctx context.Context) error {
 			return fmt.Errorf("it %w", errInterrupted)
 		}
 		passed := status == 0 && err == nil
-		j.result.Checks = append(j.result.Checks, Check{check.Text, passed, status})
+		j.result.Checks = append(j.result.Checks, Check{Command: check.Text, Passed: passed, Exit: status})
 		if err != nil {
 			return fmt.Errorf("the check %q %w", check.Text, err)
 		} else if !passed {

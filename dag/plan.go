@@ -140,9 +140,6 @@ func (p *planner) unknown(name taskfile.Setting) error {
 	return err.Try("dag %s --list", p.graph.name).Suggest(name.Value, known)
 }
 
-// Len counts the plan's targets, each cell of a matrix as one.
-func (p *Plan) Len() int { return len(p.steps) }
-
 // Mermaid draws the plan as a flowchart, with arrows from what is required.
 func (p *Plan) Mermaid() string {
 	escape := strings.NewReplacer("#", "#35;", `"`, "#34;", "<", "#60;", ">", "#62;", "&", "#38;", "`", "#96;")

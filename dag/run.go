@@ -74,6 +74,7 @@ type Check struct {
 	Command string `json:"command"`
 	Passed  bool   `json:"passed"`
 	Exit    int    `json:"exit"`
+	Event   string `json:"event,omitempty"` // its id, once it is journalled
 }
 
 func newResult(s *step, status Status) Result {

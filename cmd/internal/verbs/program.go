@@ -23,6 +23,7 @@ func Program() *frame.Program {
 
 		{Name: "todo", Summary: "Track and claim work.", Verbs: todoVerbs},
 		{Name: "sprint", Summary: "Group work under a manager who accepts it.", Verbs: sprintVerbs},
+		{Name: "dag", Summary: "Run the targets of a TASKS.md file.", Verbs: dagVerbs},
 
 		{Name: "inbox", Summary: "Read and acknowledge your mail.", Verbs: inboxVerbs},
 		{Name: "mb", Summary: "Write to the public board, an agent or a role.", Verbs: boardVerbs},

@@ -1,5 +1,5 @@
 // Package taskfile reads TASKS.md: its Markdown, front matter and includes, and
-// the meaning of each key. It runs nothing, and imports only fault and environ.
+// the meaning of each key. It runs nothing.
 package taskfile
 
 // The limits of a task file. docs/dag.md lists them.

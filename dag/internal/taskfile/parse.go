@@ -1,14 +1,13 @@
 package taskfile
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/internal/textfile"
 )
 
 // File is a task file as it was written.
@@ -48,11 +47,11 @@ func keys() []string {
 
 // parse reads one file, without its includes.
 func parse(name string, data []byte) (*File, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || slices.Contains(data, 0) {
-		return nil, fault.Failed("%s is not text", name).Hintf("save it as UTF-8")
+	text, err := textfile.ReadFrom(bytes.NewReader(data), maxFileBytes>>20)
+	if err != nil {
+		return nil, fault.Failed("%s: %w", name, err)
 	}
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n")
+	lines := strings.Split(text, "\n")
 	f := &File{}
 	start, err := f.readFrontMatter(name, lines)
 	if err != nil {

@@ -124,7 +124,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"## a\nSources: [a":                  "TASKS.md:2: \"[a\" is not a valid pattern",
 		"## a\nMatrix: linux":                "TASKS.md:2: cannot read",
 		"## a\n'''python\nprint(1)\n'''":     "TASKS.md:2: target \"a\" has only a python fence",
-		"## a\x00":                           "TASKS.md is not text",
+		"## a\x00":                           "TASKS.md: it is not UTF-8 text",
 		doubling + "---":                     "the variables grow past",
 		"## a\nMatrix: " + elevenAxesOfTwo(): "more than 1024 combinations",
 	} {
