@@ -127,7 +127,7 @@ func (c *compound) expand(sh *Shell, associative bool) []element {
 	for i := range c.items {
 		item := &c.items[i]
 		switch {
-		case item.keyed && (associative || !item.hasBraces()):
+		case item.keyed:
 			e := element{keyed: true, mode: item.mode}
 			if item.key != nil {
 				e.key = item.key.expandKey(sh)

@@ -40,6 +40,9 @@ func (sh *Shell) refuseLaunch() {
 func (sh *Shell) taskClone(t task) *Shell {
 	child := sh.clone()
 	child.Loops = 0
+	if _, simple := t.body.node.(*ast.Simple); simple && !t.substitution {
+		child.Traps = child.Traps.without(debugTrap).without(errTrap)
+	}
 	child.Background = sh.Background || !t.substitution && !sh.on(optMonitor)
 	if t.stdin != nil {
 		child.fds.Set(0, t.stdin.Hold())

@@ -74,7 +74,7 @@ func (t *tester) byCount(n int) bool {
 	case t.accept("!"):
 		return !t.byCount(n - 1)
 	case n == 2 && source.IsUnaryTest(t.args[0]):
-		return t.sh.unaryTest(t.next(), t.next())
+		return t.unary()
 	case n == 2:
 		return t.fail(t.args[0] + ": unary operator expected")
 	case t.args[n-1] == ")" && t.accept("("):
@@ -118,7 +118,7 @@ func (t *tester) term() bool {
 	case len(t.args) > 2 && source.IsBinaryTest(t.args[1]):
 		return t.binary()
 	case len(t.args) > 1 && source.IsUnaryTest(t.args[0]):
-		return t.sh.unaryTest(t.next(), t.next())
+		return t.unary()
 	}
 	return t.next() != ""
 }
@@ -138,6 +138,16 @@ func (t *tester) group() (holds bool) {
 		return t.fail("`)' expected, found ]")
 	}
 	return t.fail("`)' expected")
+}
+
+func (t *tester) unary() bool {
+	op, operand := t.next(), t.next()
+	if op == "-t" {
+		if _, ok := parseNumber(operand); !ok {
+			return t.fail(operand + ": integer expected")
+		}
+	}
+	return t.sh.unaryTest(op, operand)
 }
 
 func (t *tester) binary() bool {

@@ -148,7 +148,7 @@ func builtinSource(sh *Shell, args []string) int {
 	}
 	name, found := sh.findSourced(args[0], &f)
 	if !found {
-		return sh.specialFailed(sh.failf("%s: file not found", name))
+		return sh.posixFatal(sh.failf("%s: file not found", name))
 	}
 	text, err := sh.readFile(name)
 	switch {
@@ -157,7 +157,7 @@ func builtinSource(sh *Shell, args []string) int {
 	case err != nil:
 		sh.errorf("%s: %s", name, sys.Describe(err))
 		if errors.Is(err, fs.ErrNotExist) {
-			return sh.specialFailed(1)
+			return sh.posixFatal(1)
 		}
 		return 1
 	case strings.HasPrefix(text, "\x7fELF") || strings.Count(text, "\x00") > 256:

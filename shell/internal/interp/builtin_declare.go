@@ -201,6 +201,11 @@ func (d *declarer) local(sym vars.Sym) *vars.Var {
 		d.fail("%s: readonly variable", sh.nameOf(sym))
 		return nil
 	}
+	if outer != nil && outer.Level() >= d.level && (!sh.bound || outer.Level() < sh.vars.Level()) {
+		v := sh.vars.Edit(sym) // one that was assigned in front of the function, or of an eval in it, becomes the local
+		v.Attr &^= vars.Temporary
+		return v
+	}
 	if own := sh.vars.GetAt(sym, d.level); outer == nil || own != nil && own.Level() == d.level {
 		return sh.vars.Declare(sym, d.level)
 	}
@@ -209,7 +214,7 @@ func (d *declarer) local(sym vars.Sym) *vars.Var {
 	case d.flags.has('I') || sh.on(optLocalvarInherit):
 		v.CopyValue(outer)
 		v.Attr = outer.Attr &^ (vars.NameRef | vars.Temporary | vars.Dynamic | vars.ReadOnly)
-	case outer.Is(vars.Temporary) && outer.Level() >= d.level-1:
+	case outer.Is(vars.Temporary):
 		v.CopyValue(outer)
 	}
 	if outer.Is(vars.Export) {
@@ -221,7 +226,7 @@ func (d *declarer) local(sym vars.Sym) *vars.Var {
 
 // keepTemporary makes the value in `x=1 export x` outlast the command.
 func (sh *Shell) keepTemporary(v *vars.Var) {
-	if v.Level() != sh.vars.Level() {
+	if !sh.bound || v.Level() != sh.vars.Level() {
 		return
 	}
 	level := 0

@@ -203,7 +203,9 @@ func (w *waiter) next(operands []string) int {
 	}
 	for _, operand := range operands {
 		if j, _ := w.find(operand); j != nil {
-			jobs = append(jobs, j)
+			if jobs = append(jobs, j); j.ended() {
+				break
+			}
 		}
 	}
 	if len(jobs) == 0 {

@@ -44,12 +44,15 @@ func (sh *Shell) internalMeanings(name string, q inquiry) (found []meaning) {
 	if source.IsReserved(name) {
 		found = append(found, meaning{"keyword", name, name + " is a shell keyword"})
 	}
+	b := sh.enabledBuiltin(name)
+	special := b != nil && b.special && sh.on(optPosix)
+	if special {
+		found = append(found, meaning{"builtin", name, name + " is a special shell builtin"})
+	}
 	if f := sh.tables.functions.value[name]; f != nil && !q.noFunctions {
 		found = append(found, meaning{"function", name, name + " is a function\n" + f.text()})
 	}
-	if b := sh.enabledBuiltin(name); b != nil && b.special && sh.on(optPosix) {
-		found = append(found, meaning{"builtin", name, name + " is a special shell builtin"})
-	} else if b != nil {
+	if b != nil && !special {
 		found = append(found, meaning{"builtin", name, name + " is a shell builtin"})
 	}
 	return found

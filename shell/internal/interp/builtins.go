@@ -120,7 +120,9 @@ func (sh *Shell) runBuiltin(b *builtin, args []string) int {
 	} else {
 		status = b.run(sh, args)
 	}
-	sh.builtin = outer
+	if sh.builtin = outer; sh.writeFailed {
+		sh.writeFailed, status = false, max(status, 1)
+	}
 	return status
 }
 

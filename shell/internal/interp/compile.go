@@ -24,11 +24,12 @@ const (
 type compiler struct {
 	symbols *vars.Symbols
 	syntax  word.Syntax
-	line    int // of the command being compiled
+	inValue bool // of an assignment
+	line    int  // of the command being compiled
 }
 
 func (sh *Shell) compiler() compiler {
-	return compiler{sh.vars.Symbols, word.Syntax{Charset: sh.Charset, Posix: sh.on(optPosix)}, sh.Line}
+	return compiler{symbols: sh.vars.Symbols, syntax: word.Syntax{Charset: sh.Charset, Posix: sh.on(optPosix)}, line: sh.Line}
 }
 
 func (c compiler) at(line int) compiler {

@@ -80,6 +80,10 @@ func (sh *Shell) print(output []byte) int {
 	if fd.IsBrokenPipe(err) {
 		sh.signalSelf(syscall.SIGPIPE)
 	}
+	if sh.writeFailed {
+		return 1
+	}
+	sh.writeFailed = sh.builtin != nil
 	return sh.failf("write error: %s", sys.Describe(err))
 }
 
@@ -119,7 +123,16 @@ func (sh *Shell) fatalf(format string, args ...any) {
 }
 
 // specialFailed is called when a special builtin fails in a way that POSIX makes fatal.
+// Bash lets it pass in a condition.
 func (sh *Shell) specialFailed(status int) int {
+	if sh.Conditions > 0 {
+		return status
+	}
+	return sh.posixFatal(status)
+}
+
+// posixFatal ends a script in POSIX mode.
+func (sh *Shell) posixFatal(status int) int {
 	if sh.on(optPosix) && !sh.on(optInteractive) && !sh.shielded {
 		sh.exit(status)
 	}

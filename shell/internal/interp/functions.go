@@ -68,10 +68,10 @@ func (c compiler) definition(node *ast.Function) code {
 		switch b := findBuiltin(node.Name); {
 		case strings.ContainsAny(node.Name, "$'\"\\`") || strings.Contains(node.Name, "<("):
 			sh.errorf("`%s': not a valid identifier", node.Name)
-			sh.finish(max(sh.specialFailed(2)-1, 1))
+			sh.finish(max(sh.posixFatal(2)-1, 1))
 		case b != nil && b.special && sh.on(optPosix):
 			sh.errorf("`%s': is a special builtin", node.Name)
-			sh.finish(sh.specialFailed(2))
+			sh.finish(sh.posixFatal(2))
 		case old != nil && old.Attr&vars.ReadOnly != 0:
 			sh.errorf("%s: readonly function", node.Name)
 			sh.finish(1)
@@ -157,7 +157,7 @@ type caller struct {
 	hiddenTraps          []trap
 }
 
-func (sh *Shell) call(f *function, args []string) int {
+func (sh *Shell) call(f *function, args []string, bindings []binding) int {
 	if sh.vars.Get(symFuncNest) != nil {
 		sh.checkFuncNest(args[0])
 	}
@@ -169,6 +169,7 @@ func (sh *Shell) call(f *function, args []string) int {
 	sh.Frame = &frame{args[0], f.Source, sh.Line, args[1:], sh.on(optExtdebug), sh.Frame}
 	sh.Params, sh.FunctionLevel, sh.Loops, sh.localOptions = args[1:], sh.vars.Open(), 0, nil
 	defer sh.leaveFunction(&saved)
+	sh.bind(bindings...)
 
 	if !sh.Traps.Debug || sh.begin(sh.command, f.Node.BodyLine) {
 		f.body.run(sh)

@@ -288,7 +288,9 @@ func (c *commandLine) runStartupFiles() {
 	case c.interactive && (posix || c.posixName):
 		sh.sourceNamedBy("ENV")
 	case c.interactive && !c.login && !c.noRC:
-		sh.sourceIfExists("/etc/bash.bashrc")
+		if c.rcFile == "" {
+			sh.sourceIfExists("/etc/bash.bashrc")
+		}
 		sh.sourceIfExists(cmp.Or(c.rcFile, "~/.bashrc"))
 	case !c.interactive && !posix && !c.posixName:
 		sh.sourceNamedBy("BASH_ENV")

@@ -63,7 +63,7 @@ func (c compiler) forLoop(node *ast.For) code {
 		return func(sh *Shell) {
 			sh.Line = node.Line
 			sh.errorf("`%s': not a valid identifier", node.Name)
-			sh.Status = max(sh.specialFailed(2)-1, 1)
+			sh.Status = max(sh.posixFatal(2)-1, 1)
 		}
 	}
 	loop, words := &wordLoop{node, c.symbols.Intern(node.Name), c.command(node.Body)}, c.arguments(node.Words)
@@ -94,7 +94,7 @@ func (l *wordLoop) iterate(sh *Shell, items []string) {
 	for _, item := range items {
 		if l.announce(sh) {
 			if !l.bind(sh, item) {
-				sh.Status = sh.specialFailed(1)
+				sh.Status = sh.posixFatal(1)
 				return
 			}
 			l.body(sh)

@@ -170,7 +170,7 @@ func (c compiler) parameter(syntax *word.Parameter, q quoting) *parameter {
 		p.operator = c.operator(syntax)
 	case q == inQuotes:
 		p.operand = c.word(p.Arg, word.QuotedOperand)
-	case p.Op == "=":
+	case p.Op == "=" || c.inValue:
 		p.operand = c.word(p.Arg, word.Value)
 	default:
 		p.operand = c.sequence(c.syntax.Parse(p.Arg, word.Plain), inOperand)
@@ -235,6 +235,8 @@ func (r *reference) shortcut(general func(*Shell) string) func(*Shell) string {
 func (p *parameter) expand(sh *Shell) (v value, useOperand bool) {
 	r := p.ref
 	switch {
+	case p.Op == "names" && p.Arg == "*":
+		return scalarValue(sh.join(listValue(sh.variableNames(p.Name), p.Arg)), true), false
 	case p.Op == "names":
 		return listValue(sh.variableNames(p.Name), p.Arg), false
 	case p.Op == "keys":
@@ -329,7 +331,7 @@ func (p *parameter) test(sh *Shell, r *reference, v value) (_ value, useOperand 
 	present := v.isSet()
 	if p.Colon && present {
 		glued := v.shape == joined && p.quoting == inQuotes
-		present = v.text != "" || len(v.list) > 1 && !glued || sh.join(v) != ""
+		present = v.text != "" || len(v.list) > 1 && !glued || len(v.list) > 0 && p.Indirect || sh.join(v) != ""
 	}
 	switch {
 	case p.Op == "+" && !present && v.shape == separate:

@@ -76,6 +76,9 @@ func (sh *Shell) runPipeline(node *ast.Pipeline, stages []*body) {
 		sh.pipeStatus = append(sh.pipeStatus, exit.Status)
 	}
 	sh.Status = pipelineStatus(sh.pipeStatus, sh.on(optPipefail))
+	if _, subshell := stages[last].node.(*ast.Subshell); subshell && exits[last].Status != 0 {
+		sh.checkFailure() // Bash does so for the subshell, and again for the pipeline
+	}
 	sh.checkFailure()
 }
 

@@ -90,7 +90,7 @@ func (sh *Shell) promptFact(letter byte) (text string, ok bool) {
 	case 'w', 'W':
 		text = sh.promptDirectory(letter)
 	case 's':
-		text = path.Base(sh.Name)
+		text = path.Base(sh.world.invoked.ShellName)
 	case 'v':
 		text = Version[:strings.LastIndexByte(Version, '.')]
 	case 'V':

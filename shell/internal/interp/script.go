@@ -79,7 +79,10 @@ func (sh *Shell) reportSyntax(err *source.Error, origin string) {
 		name += ": " + origin
 	}
 	for _, message := range err.Messages {
-		if !sh.on(optInteractive) || !strings.HasPrefix(message, "`") {
+		switch {
+		case sh.on(optInteractive) && sh.Frame != nil && origin == "":
+			sh.errorf("%s: line %d: %s", sh.Frame.Source, err.Line, message)
+		case !sh.on(optInteractive) || !strings.HasPrefix(message, "`"):
 			sh.printError(sh.location(name, err.Line) + message + "\n")
 		}
 	}
@@ -148,7 +151,7 @@ func (sh *Shell) runText(text, origin string, firstLine int) int {
 		sh.Line = line
 	}(sh.Line)
 	if !sh.newScript(&source.Text{Rest: text}, origin, firstLine).run(sh) && origin == "eval" {
-		sh.specialFailed(sh.Status)
+		sh.posixFatal(sh.Status)
 	}
 	return sh.Status
 }
@@ -199,7 +202,7 @@ func (sh *Shell) source(name, text string, args []string) int {
 			sh.TraceDepth--
 		}()
 		if !sh.newScript(&source.Text{Rest: text}, "", 1).run(sh) {
-			sh.specialFailed(sh.Status)
+			sh.posixFatal(sh.Status)
 		}
 	}()
 	return sh.returned()

@@ -45,6 +45,7 @@ type Shell struct {
 	builtin       *builtin    // the one that is running
 	compounds     []compoundArgument
 	substituted   bool // the current command has run a command substitution
+	writeFailed   bool // the running builtin could not write its output
 	shielded      bool // by the command builtin, from errors that POSIX makes fatal
 	pipeStatus    []int
 	commandNumber int // how many commands the shell has read
@@ -54,6 +55,7 @@ type Shell struct {
 	savedFiles    []savedFile
 	coprocessEnds []savedFile
 	redirecting   bool  // the running builtin has redirections of its own
+	bound         bool  // and assignments in front of it, in the innermost scope
 	keepRedirects bool  // exec has made the current ones permanent
 	substitutions []int // descriptors of process substitutions, to close after the command
 	localOptions  *options

@@ -181,20 +181,21 @@ func (s *simple) withCommand(sh *Shell, args []string) int {
 		defer sh.restoreFiles(len(sh.savedFiles))
 		if !sh.redirect(s.redirects) {
 			if t.isSpecial() {
-				sh.specialFailed(1)
+				sh.posixFatal(1)
 			}
 			return 1
 		}
 	}
-	if bindings != nil {
-		sh.bindTemporarily(bindings)
-		defer sh.closeScope()
+	if t.function != nil {
+		return sh.call(t.function, args, bindings)
 	}
-	switch {
-	case t.function != nil:
-		return sh.call(t.function, args)
-	case t.builtin != nil:
-		sh.compounds, sh.redirecting = compounds, s.redirects != nil
+	if bindings != nil {
+		sh.vars.Open()
+		defer sh.closeScope()
+		sh.bind(bindings...)
+	}
+	if t.builtin != nil {
+		sh.compounds, sh.redirecting, sh.bound = compounds, s.redirects != nil, bindings != nil
 		return sh.runBuiltin(t.builtin, args[1:])
 	}
 	return sh.runProgram(args, s.node == sh.finalSimple && !sh.Traps.any() && sh.Depth == sh.finalDepth)
@@ -281,17 +282,13 @@ func (a *assignment) binding(sh *Shell) (b binding, ok bool) {
 	return b, true
 }
 
-func (sh *Shell) bindTemporarily(bindings []binding) {
-	sh.vars.Open()
+// bind puts bindings in the innermost scope.
+func (sh *Shell) bind(bindings ...binding) {
 	for _, b := range bindings {
-		sh.bind(b)
+		v := sh.vars.Declare(b.sym, sh.vars.Level())
+		v.Attr = vars.Temporary
+		v.SetText(b.text)
+		sh.vars.Export(v)
+		sh.changed(b.sym)
 	}
-}
-
-func (sh *Shell) bind(b binding) {
-	v := sh.vars.Declare(b.sym, sh.vars.Level())
-	v.Attr = vars.Temporary
-	v.SetText(b.text)
-	sh.vars.Export(v)
-	sh.changed(b.sym)
 }

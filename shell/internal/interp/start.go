@@ -191,6 +191,8 @@ func (sh *Shell) presetVariables() {
 	sh.preset("SHLVL", strconv.Itoa(level), vars.Export)
 	sh.presetDirectories()
 	sh.Charset = sh.localeCharset()
+	sh.checkLocale(symLCAll)
+	sh.checkLocale(symLCCtype)
 	if sh.vars.Get(symPosixlyCorrect) != nil {
 		sh.changed(symPosixlyCorrect)
 	}

@@ -170,8 +170,7 @@ func (sh *Shell) runTrap(condition int) int {
 	sh.Traps.Busy = append(slices.Clip(sh.Traps.Busy), condition)
 	sh.Traps.StatusBefore, sh.Traps.Frame = sh.Status, sh.Depth+1
 	sh.flow, sh.builtin, sh.Conditions = flowOn, nil, 0
-	sh.bindTemporarily(nil)
-	sh.vars.Declare(sh.intern("BASH_TRAPSIG"), sh.vars.Level()).SetText(strconv.Itoa(condition))
+	sh.vars.Declare(sh.intern("BASH_TRAPSIG"), sh.vars.Open()).SetText(strconv.Itoa(condition))
 	defer func() {
 		sh.closeScope()
 		t := &sh.Traps

@@ -322,7 +322,7 @@ func (sh *Shell) unset(sym vars.Sym) {
 	switch {
 	case v == nil:
 		return
-	case v.Level() > 0 && !v.Is(vars.Temporary) && (v.Level() == sh.FunctionLevel || sh.on(optLocalvarUnset)):
+	case v.Level() > 0 && !v.Is(vars.Temporary) && (v.Level() >= sh.FunctionLevel || sh.on(optLocalvarUnset)):
 		v = sh.vars.Edit(sym)
 		v.Clear()
 		v.Attr = 0
@@ -352,6 +352,7 @@ func (sh *Shell) watchedChanged(sym vars.Sym) {
 		sh.tables.hashed = shared[map[string]hashEntry]{}
 	case symLang, symLCAll, symLCCtype:
 		sh.Charset = sh.localeCharset()
+		sh.checkLocale(sym)
 	case symOptind:
 		sh.OptionPos = 0
 	case symPosixlyCorrect:
@@ -376,4 +377,13 @@ func (sh *Shell) localeCharset() quote.Charset {
 		}
 	}
 	return quote.Bytes
+}
+
+// checkLocale warns of a name that no system would know.
+func (sh *Shell) checkLocale(sym vars.Sym) {
+	name := sh.text(sym)
+	language, _, _ := strings.Cut(name, ".")
+	if sym != symLang && name != "" && language != "C" && name != "POSIX" && name != "UTF-8" && !strings.Contains(language, "_") {
+		sh.errorf("warning: setlocale: %s: cannot change locale (%s): No such file or directory", sh.nameOf(sym), name)
+	}
 }

@@ -42,6 +42,7 @@ func (c compiler) word(raw string, context word.Context) piece {
 		return textPiece(word.Text{Value: raw}, unquoted)
 	}
 	q := unquoted
+	c.inValue = context == word.Value
 	if context >= word.DoubleQuotes {
 		q = inQuotes
 	}
