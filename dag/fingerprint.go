@@ -37,7 +37,7 @@ func (j *job) fingerprint() (fingerprint, error) {
 	s := j.step
 	f := fingerprint{parts: map[string]string{
 		"its body":     digest(s.Body),
-		"its keys":     digest(digest(s.Sources...), digest(s.Generates...), digest(s.Secrets...), fmt.Sprint(s.Ensure)),
+		"its keys":     digest(fmt.Sprintf("%q %q %q %v", s.Sources, s.Generates, s.Secrets, s.Ensure)),
 		"its Env":      digest(s.Env...),
 		"a variable":   j.vars,
 		"the platform": runtime.GOOS + "/" + runtime.GOARCH,
@@ -69,6 +69,9 @@ func (j *job) fingerprint() (fingerprint, error) {
 func (j *job) sources() (files []content.File, missing []string, err error) {
 	if files, missing, err = content.Scan(j.dir, j.step.Sources); err != nil {
 		return nil, nil, err
+	}
+	if !slices.ContainsFunc(files, func(f content.File) bool { return f.Folder || !slices.Contains(j.step.Sources, f.Path) }) {
+		return files, missing, nil
 	}
 	outputs, _, err := content.Match(j.dir, j.step.Generates)
 	return slices.DeleteFunc(files, func(f content.File) bool {

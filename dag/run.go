@@ -1,11 +1,9 @@
 package dag
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -134,41 +132,18 @@ func (p *Plan) Run(ctx context.Context, options Options) ([]Result, error) {
 	return r.results, nil
 }
 
-// schedule starts each step once all that it requires has succeeded, earliest
-// in the plan first. After a failure it lets the running ones finish.
 func (r *run) schedule(ctx context.Context) {
-	var ready []*step // last to start first
-	waiting := make([]int, len(r.results))
-	for _, s := range slices.Backward(r.plan.steps) {
-		if waiting[s.number] = len(s.requires); len(s.requires) == 0 {
-			ready = append(ready, s)
-		}
-	}
-	finished := make(chan *step)
-	for running, stopped := 0, false; ; running-- {
-		for ; running < r.Jobs && len(ready) > 0 && !stopped && ctx.Err() == nil; running++ {
-			s := ready[len(ready)-1]
-			ready = ready[:len(ready)-1]
-			go func() {
+	q := newQueue(r.plan.steps, r.KeepGoing)
+	var workers sync.WaitGroup
+	for range min(r.Jobs, len(r.results)) {
+		workers.Go(func() {
+			for s := q.take(ctx); s != nil; s = q.take(ctx) {
 				r.results[s.number] = r.carryOut(ctx, s)
-				finished <- s
-			}()
-		}
-		if running == 0 {
-			return
-		}
-		s := <-finished
-		if r.results[s.number].Status == StatusFailed {
-			stopped = !r.KeepGoing
-			continue
-		}
-		for _, next := range s.dependents {
-			if waiting[next.number]--; waiting[next.number] == 0 {
-				at, _ := slices.BinarySearchFunc(ready, next, func(a, b *step) int { return cmp.Compare(b.number, a.number) })
-				ready = slices.Insert(ready, at, next)
+				q.finish(s, r.results[s.number].Status)
 			}
-		}
+		})
 	}
+	workers.Wait()
 }
 
 func (r *run) carryOut(ctx context.Context, s *step) Result {

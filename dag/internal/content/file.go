@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"syscall"
 
 	"github.com/zeebo/blake3"
 
@@ -63,6 +64,10 @@ func Describe(dir, path string) (File, error) {
 	return file, err
 }
 
+// open asks for O_NONBLOCK, which a regular file ignores, because os would
+// otherwise spend four system calls on setting and clearing it.
+func open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
+
 // digester is pooled: making one costs more than reading a small file.
 type digester struct {
 	hasher *blake3.Hasher
@@ -73,7 +78,7 @@ var digesters sync.Pool
 
 // copyFile copies a file and returns its digest.
 func copyFile(to io.Writer, path string) (string, error) {
-	from, err := os.Open(path)
+	from, err := open(path)
 	if err != nil {
 		return "", err
 	}

@@ -99,7 +99,12 @@ func WriteJSON(path string, value any) error {
 
 // ReadJSON reads what WriteJSON wrote.
 func ReadJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
+	file, err := open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(file)
 	if err != nil {
 		return err
 	}
