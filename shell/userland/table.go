@@ -2,7 +2,34 @@ package userland
 
 import (
 	"github.com/bashy/bashy/shell/userland/internal/cli"
+	"github.com/bashy/bashy/shell/userland/internal/text"
 )
 
 // tools is in order of name. The linker lays it out, so it costs nothing at start-up.
-var tools = [...]*cli.Tool{}
+var tools = [...]*cli.Tool{
+	&text.B3sum,
+	&text.Base64,
+	&text.Cat,
+	&text.Comm,
+	&text.Cut,
+	&text.Expr,
+	&text.Fold,
+	&text.Head,
+	&text.Join,
+	&text.Md5sum,
+	&text.Nl,
+	&text.Od,
+	&text.Paste,
+	&text.Rev,
+	&text.Seq,
+	&text.Sha1sum,
+	&text.Sha256sum,
+	&text.Split,
+	&text.Tac,
+	&text.Tail,
+	&text.Tee,
+	&text.Tr,
+	&text.Uniq,
+	&text.Wc,
+	&text.Yes,
+}

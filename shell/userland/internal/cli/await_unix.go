@@ -23,3 +23,12 @@ func (r *Run) awaitInput(file *os.File) {
 		})
 	}
 }
+
+func hungUp(file *os.File) (gone bool) {
+	conn, err := file.SyscallConn()
+	return err == nil && conn.Control(func(fd uintptr) {
+		events := []unix.PollFd{{Fd: int32(fd)}}
+		_, err := unix.Poll(events, 0)
+		gone = err == nil && events[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0
+	}) == nil && gone
+}

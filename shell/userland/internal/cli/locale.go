@@ -3,6 +3,9 @@ package cli
 import (
 	"cmp"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
 
 	"github.com/bashy/bashy/shell/internal/regex"
 )
@@ -32,4 +35,31 @@ func (r *Run) NeedPlainLocale(category string) {
 	if language, _, _ := strings.Cut(r.locale(category), "."); language != "C" && language != "POSIX" {
 		r.FallBack()
 	}
+}
+
+// Columns is how wide a printable character is on a terminal.
+func Columns(c rune) int {
+	if unicode.In(c, unicode.Mn, unicode.Me, unicode.Cf) {
+		return 0
+	}
+	if kind := width.LookupRune(c).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+		return 2
+	}
+	return 1
+}
+
+// Width is how wide text is on a terminal.
+func Width(text string) (columns int) {
+	for _, c := range text {
+		columns += Columns(c)
+	}
+	return columns
+}
+
+// Upper gives an ASCII letter in upper case, and any other byte as it is.
+func Upper(b byte) byte {
+	if b-'a' < 26 {
+		return b - 'a' + 'A'
+	}
+	return b
 }

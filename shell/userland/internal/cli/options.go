@@ -210,3 +210,11 @@ func (r *Run) Terminator(option string) byte {
 	}
 	return '\n'
 }
+
+// RewriteNumbers is a Tool.Rewrite that turns a first argument -NUM into option NUM.
+func RewriteNumbers(args []string, option string) []string {
+	if len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && IsDigit(args[0][1]) {
+		return append([]string{option + args[0][1:]}, args[1:]...)
+	}
+	return args
+}

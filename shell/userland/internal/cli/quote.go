@@ -98,3 +98,14 @@ func Unescape(text string) (b byte, width int) {
 	}
 	return 0, 0
 }
+
+// Caret writes one byte as "cat -v" does.
+func Caret(b byte) string {
+	switch {
+	case b >= 0x80:
+		return "M-" + Caret(b-0x80)
+	case b < ' ' || b == 0x7f:
+		return "^" + string(rune(b^0x40))
+	}
+	return string(rune(b))
+}

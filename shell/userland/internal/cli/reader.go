@@ -295,3 +295,16 @@ func (in *Reader) CopyN(out io.Writer, n int64) (copied int64) {
 	}
 	return copied
 }
+
+// ReadList gives the lines of a file, or ends the tool.
+func (r *Run) ReadList(name string, terminator byte) (lines []string) {
+	err := r.MustOpen(name).Use(func(in *Reader) {
+		for line, ok := in.Line(terminator); ok; line, ok = in.Line(terminator) {
+			lines = append(lines, string(line))
+		}
+	})
+	if r.FailedOn(err, name) {
+		r.Exit(r.Trouble)
+	}
+	return lines
+}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/bashy/bashy/shell/internal/tool"
 )
@@ -188,4 +189,32 @@ func StartStatus(err error) int {
 		return 127
 	}
 	return 126
+}
+
+// Sleep waits, unless the tool is told to stop first.
+func (r *Run) Sleep(duration time.Duration) {
+	timer := time.NewTimer(duration)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+	case <-r.Context.Done():
+		r.CheckCancelled()
+	}
+}
+
+// CheckReaderLeft ends the tool if standard output is a pipe that nobody reads.
+func (r *Run) CheckReaderLeft() {
+	if file := FileOf(r.Stdout); file == nil {
+		_, err := r.Stdout.Write(nil)
+		r.CheckWrite(err)
+	} else if hungUp(file) {
+		r.Exit(statusBrokenPipe)
+	}
+}
+
+// Check ends the tool with an error that speaks for itself.
+func (r *Run) Check(err error) {
+	if err != nil {
+		r.Fatalf("%v", err)
+	}
 }

@@ -1,0 +1,95 @@
+// Package inode hides how systems differ in what they know of files and users,
+// and reads and writes permission bits. It imports nothing else of the project.
+package inode
+
+import (
+	"cmp"
+	"io/fs"
+	"os/user"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// ID tells a file from every other.
+type ID struct{ Device, Number uint64 }
+
+// Details is what fs.FileInfo leaves out.
+type Details struct {
+	ID
+	Links             uint64
+	UID, GID          int
+	Blocks, BlockSize int64 // Blocks counts 512 bytes
+	Major, Minor      uint32
+	Accessed, Changed time.Time
+}
+
+// The arguments of Accessible.
+const (
+	Execute = 1 << iota
+	Write
+	Read
+)
+
+var names struct{ users, groups sync.Map }
+
+// UserName gives the name of a user, and whether there is one; else the number.
+func UserName(uid int) (string, bool) {
+	return cachedName(&names.users, uid, func(id string) string {
+		if found, err := user.LookupId(id); err == nil {
+			return found.Username
+		}
+		return ""
+	})
+}
+
+// GroupName is UserName for a group.
+func GroupName(gid int) (string, bool) {
+	return cachedName(&names.groups, gid, func(id string) string {
+		if found, err := user.LookupGroupId(id); err == nil {
+			return found.Name
+		}
+		return ""
+	})
+}
+
+func cachedName(cache *sync.Map, id int, look func(string) string) (string, bool) {
+	cached, ok := cache.Load(id)
+	if !ok {
+		cached = look(strconv.Itoa(id))
+		cache.Store(id, cached)
+	}
+	name, _ := cached.(string)
+	return cmp.Or(name, strconv.Itoa(id)), name != ""
+}
+
+// Owner names the user that a file belongs to.
+func (d Details) Owner() string {
+	name, _ := UserName(d.UID)
+	return name
+}
+
+// Group names the group that a file belongs to.
+func (d Details) Group() string {
+	name, _ := GroupName(d.GID)
+	return name
+}
+
+// UserID resolves a user's name or number.
+func UserID(name string) (int, error) {
+	if found, err := user.Lookup(name); err == nil {
+		name = found.Uid
+	}
+	return strconv.Atoi(name)
+}
+
+// GroupID resolves a group's name or number.
+func GroupID(name string) (int, error) {
+	if found, err := user.LookupGroup(name); err == nil {
+		name = found.Gid
+	}
+	return strconv.Atoi(name)
+}
+
+// IsLink says whether a file is a symbolic link.
+func IsLink(info fs.FileInfo) bool { return info.Mode()&fs.ModeSymlink != 0 }

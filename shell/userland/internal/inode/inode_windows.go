@@ -1,0 +1,52 @@
+package inode
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/windows"
+)
+
+// Flags for opening a file, which mean nothing on Windows.
+const (
+	NoFollow = 0
+	NonBlock = 0
+)
+
+// Of gives the details of a file that the system described. Windows tells no
+// ID or owner without opening the file, so every file has one link and owner 0.
+func Of(info fs.FileInfo) Details {
+	const cluster = 4096
+	details := Details{
+		Links: 1, BlockSize: cluster, Blocks: (info.Size() + cluster - 1) / cluster * (cluster / 512),
+		Accessed: info.ModTime(), Changed: info.ModTime(),
+	}
+	if data, ok := info.Sys().(*syscall.Win32FileAttributeData); ok {
+		details.Accessed = time.Unix(0, data.LastAccessTime.Nanoseconds())
+	}
+	return details
+}
+
+// Accessible says whether this process may use a file in the given ways.
+func Accessible(path string, ways uint32) bool {
+	info, err := os.Stat(path)
+	return err == nil && (ways&Write == 0 || info.Mode()&0o200 != 0)
+}
+
+// CrossesDevices says whether a rename failed only because it would have to copy.
+func CrossesDevices(err error) bool { return errors.Is(err, windows.ERROR_NOT_SAME_DEVICE) }
+
+// ProcessExists says whether a process is still there.
+func ProcessExists(pid int) bool {
+	process, err := os.FindProcess(pid)
+	return err == nil && process.Release() == nil
+}
+
+// MakeFIFO fails, since Windows has no named pipes among its files.
+func MakeFIFO(string, fs.FileMode) error { return errors.ErrUnsupported }
+
+// SetLinkTimes fails, since Windows sets times only through a link.
+func SetLinkTimes(string, time.Time, time.Time) error { return errors.ErrUnsupported }

@@ -1,0 +1,5 @@
+package inode
+
+import "syscall"
+
+func times(stat *syscall.Stat_t) (accessed, changed syscall.Timespec) { return stat.Atim, stat.Ctim }
