@@ -2,6 +2,9 @@ package userland
 
 import (
 	"github.com/bashy/bashy/shell/userland/internal/cli"
+	"github.com/bashy/bashy/shell/userland/internal/grep"
+	"github.com/bashy/bashy/shell/userland/internal/sed"
+	"github.com/bashy/bashy/shell/userland/internal/sorting"
 	"github.com/bashy/bashy/shell/userland/internal/text"
 )
 
@@ -12,8 +15,11 @@ var tools = [...]*cli.Tool{
 	&text.Cat,
 	&text.Comm,
 	&text.Cut,
+	&grep.Egrep,
 	&text.Expr,
+	&grep.Fgrep,
 	&text.Fold,
+	&grep.Grep,
 	&text.Head,
 	&text.Join,
 	&text.Md5sum,
@@ -21,9 +27,11 @@ var tools = [...]*cli.Tool{
 	&text.Od,
 	&text.Paste,
 	&text.Rev,
+	&sed.Sed,
 	&text.Seq,
 	&text.Sha1sum,
 	&text.Sha256sum,
+	&sorting.Sort,
 	&text.Split,
 	&text.Tac,
 	&text.Tail,

@@ -87,3 +87,35 @@ func HumanSize(size, base int64) string {
 	}
 	return fmt.Sprintf("%.0f%c", math.Ceil(value), units[0])
 }
+
+// ParseFloatPrefix reads the decimal number that text starts with, as strtod
+// does. The length is 0 if there is none.
+func ParseFloatPrefix(text string) (value float64, length int) {
+	skipSign := func(at int) int {
+		if at < len(text) && (text[at] == '+' || text[at] == '-') {
+			at++
+		}
+		return at
+	}
+	skipDigits := func(at int) int {
+		for at < len(text) && IsDigit(text[at]) {
+			at++
+		}
+		return at
+	}
+	start := skipSign(0)
+	end, digitsNeeded := skipDigits(start), 1
+	if end < len(text) && text[end] == '.' {
+		end, digitsNeeded = skipDigits(end+1), 2
+	}
+	if end-start < digitsNeeded {
+		return 0, 0
+	}
+	if end < len(text) && text[end]|0x20 == 'e' {
+		if exponent := skipSign(end + 1); skipDigits(exponent) > exponent {
+			end = skipDigits(exponent)
+		}
+	}
+	value, _ = strconv.ParseFloat(text[:end], 64) // out of range gives an infinity
+	return value, end
+}
