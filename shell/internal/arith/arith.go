@@ -39,9 +39,11 @@ type Place struct {
 	Sym     vars.Sym
 	Element bool
 	Global  bool // the outermost binding is meant
-	Invalid bool // the subscript was refused, and that has been reported
-	Index   int64
-	Key     string
+	Invalid bool
+	// BadSubscript is the brackets of an invalid place, if they are at fault.
+	BadSubscript string
+	Index        int64
+	Key          string
 }
 
 // Error is a fault in an expression. Eval panics with one.

@@ -194,7 +194,7 @@ func (env *arithEnv) Load(at place) int64 {
 }
 
 func (env *arithEnv) Store(at place, n int64) {
-	if !at.Invalid && !(*Shell)(env).assign(at, strconv.FormatInt(n, 10), replace) {
+	if !(*Shell)(env).assign(at, strconv.FormatInt(n, 10), replace) && !at.Invalid {
 		panic(errAssignment)
 	}
 }
@@ -251,8 +251,8 @@ func (sh *Shell) indexed(at place, index int64, raw string) place {
 	return at
 }
 
+// badSubscript marks a place, which is reported when it is read or assigned.
 func (sh *Shell) badSubscript(at place, raw string) place {
-	sh.errorf("%s[%s]: bad array subscript", sh.nameOf(at.Sym), raw)
-	at.Element, at.Invalid = true, true
+	at.Element, at.Invalid, at.BadSubscript = true, true, "["+raw+"]"
 	return at
 }

@@ -56,7 +56,7 @@ func (a *assignment) perform(sh *Shell) bool {
 	}
 	switch {
 	case a.indexed && a.subscript == nil:
-		return !sh.badSubscript(place{Sym: a.sym}, "").Invalid
+		return sh.assign(sh.badSubscript(place{Sym: a.sym}, ""), text, a.mode)
 	case !a.indexed && a.mode == replace:
 		return sh.set(a.sym, text)
 	}

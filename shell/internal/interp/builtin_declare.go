@@ -108,8 +108,10 @@ func (d *declarer) declareAll(args []string) (status int) {
 			if saved := d.sh.Options; d.sh.localOptions == nil {
 				d.sh.localOptions = &saved
 			}
-		case !ok || d.anyScope && o.subscript != "":
+		case !ok:
 			status = d.sh.invalidName(arg)
+		case d.anyScope && o.subscript != "":
+			status = d.sh.invalidName(o.name + "[" + o.subscript + "]")
 		case !d.declare(&o):
 			status = 1
 		}
@@ -121,6 +123,9 @@ func (d *declarer) fail(format string, args ...any) bool { return d.sh.failf(for
 
 func (d *declarer) declare(o *operand) bool {
 	sh := d.sh
+	if sh.on(optXtrace) && d.anyScope && o.assigns && !o.isList {
+		sh.traceAssignment(strings.TrimSuffix(o.text, o.value), o.value)
+	}
 	if d.add&vars.NameRef != 0 && !d.checkNameRef(o) {
 		return false
 	}
@@ -128,7 +133,7 @@ func (d *declarer) declare(o *operand) bool {
 	switch {
 	case v == nil:
 		return at.Element
-	case v.Is(vars.ReadOnly) && (o.assigns || d.drop&vars.ReadOnly != 0):
+	case v.Is(vars.ReadOnly) && (o.assigns || d.drop&vars.ReadOnly != 0 || d.drop&v.Attr&vars.NameRef != 0):
 		if d.anyScope || o.isList {
 			sh.errorf("%s: readonly variable", sh.nameOf(v.Sym))
 			return false
@@ -226,14 +231,8 @@ func (d *declarer) local(sym vars.Sym) *vars.Var {
 
 // keepTemporary makes the value in `x=1 export x` outlast the command.
 func (sh *Shell) keepTemporary(v *vars.Var) {
-	if !sh.bound || v.Level() != sh.vars.Level() {
-		return
-	}
-	level := 0
-	if outer := v.Hidden(); outer != nil {
-		level = outer.Level()
-	}
-	kept := sh.vars.Declare(v.Sym, level)
+	sh.vars.Remove(v.Sym, v.Level())
+	kept := sh.vars.Edit(v.Sym)
 	kept.CopyValue(v)
 	kept.Attr |= v.Attr &^ vars.Temporary
 }
@@ -300,7 +299,7 @@ func (d *declarer) assign(o *operand, at place, v *vars.Var) bool {
 		return sh.storeElements(v, o.elements, o.mode)
 	case o.subscript != "":
 		if at = sh.compiler().subscript(o.subscript).locate(sh, at); at.Invalid {
-			return false
+			return sh.assign(at, o.value, o.mode)
 		}
 	}
 	return sh.store(v, at, o.value, o.mode)

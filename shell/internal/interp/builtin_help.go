@@ -47,6 +47,8 @@ func builtinEnable(sh *Shell, args []string) (status int) {
 	switch {
 	case !ok:
 		return 2
+	case sh.on(optRestricted) && (f.has('f') || f.has('d')):
+		return sh.failf("restricted")
 	case f.has('f') || f.has('d'):
 		return sh.misusef("dynamic loading not available")
 	case len(names) == 0 || f.has('p'):

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"bytes"
 	"strings"
 	"sync"
 	"time"
@@ -56,6 +57,7 @@ func builtinPrintf(sh *Shell, args []string) int {
 	if len(args) == 0 {
 		return sh.usage()
 	}
+	sh.printingToVariable = f.has('v')
 	sh.output, ok = printf.Append(sh.output[:0], (*printfShell)(sh), args[0], args[1:])
 	if f.has('v') {
 		text, _, _ := strings.Cut(string(sh.output), "\x00")
@@ -67,8 +69,17 @@ func builtinPrintf(sh *Shell, args []string) int {
 // printfShell is a Shell as printf sees it.
 type printfShell Shell
 
-func (p *printfShell) Charset() quote.Charset  { return p.settings.Charset }
-func (p *printfShell) Complain(message string) { (*Shell)(p).failf("%s", message) }
+func (p *printfShell) Charset() quote.Charset { return p.settings.Charset }
+
+func (p *printfShell) Complain(output []byte, message string) (written int) {
+	sh := (*Shell)(p)
+	if !sh.printingToVariable {
+		written = bytes.LastIndexByte(output, '\n') + 1
+		sh.print(output[:written])
+	}
+	sh.failf("%s", message)
+	return written
+}
 
 func (p *printfShell) Count(name string, n int) bool {
 	sh := (*Shell)(p)

@@ -163,7 +163,11 @@ func (sh *Shell) asUnwinding(cause any) *unwinding {
 	case *unwinding:
 		return cause
 	case *arith.Error:
-		sh.reportArithmetic("", cause)
+		command := ""
+		if sh.builtin != nil {
+			command = sh.builtin.name
+		}
+		sh.reportArithmetic(command, cause)
 		return &unwinding{kind: abandonCommand, status: 1}
 	}
 	sh.errorf("internal error: %v; please report this with the command that caused it", cause)

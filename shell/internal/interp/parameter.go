@@ -200,7 +200,9 @@ func (p *parameter) piece() piece {
 	}
 	return piece{text: text, emit: func(sh *Shell, f *fields) {
 		if v, useOperand := p.expand(sh); useOperand {
+			emptyList := f.emptyList // a "$@" in the operand does not take the outer quotes' field away
 			p.operand.emit(sh, f)
+			f.emptyList = emptyList
 		} else {
 			f.addValue(v, p.quoting)
 		}
@@ -290,7 +292,9 @@ func (p *parameter) length(sh *Shell) int {
 	if r.subscript != nil {
 		at := sh.locate(r.sym, r.subscript)
 		if at.Invalid && sh.lookup(r.sym).Is(anyArray) {
-			sh.abandon()
+			sh.abandonf("%s: bad array subscript", at.BadSubscript)
+		} else if at.Invalid {
+			return 0
 		}
 		text, _ := sh.load(at)
 		return sh.Charset.Len(text)

@@ -145,11 +145,11 @@ func (s *script) execute(sh *Shell, node ast.Command) bool {
 func (sh *Shell) runText(text, origin string, firstLine int) int {
 	sh.descend(origin, "eval")
 	sh.TraceDepth++
-	defer func(line int) {
+	defer func(line int, command ast.Command) {
 		sh.Depth--
 		sh.TraceDepth--
-		sh.Line = line
-	}(sh.Line)
+		sh.Line, sh.command = line, command
+	}(sh.Line, sh.command)
 	if !sh.newScript(&source.Text{Rest: text}, origin, firstLine).run(sh) && origin == "eval" {
 		sh.posixFatal(sh.Status)
 	}

@@ -45,7 +45,7 @@ func (s *substitution) body(sh *Shell) (*body, *source.Error) {
 	if s.Form != word.Backquotes {
 		options.Warn = nil
 	}
-	node, err := source.ParseAll(s.Text, s.compiler.line, options)
+	node, err := source.ParseAll(strings.TrimLeft(s.Text, " \t\n"), s.compiler.line, options)
 	b := s.compiler.body(node)
 	if err == nil && options.Alias == nil {
 		s.parsed.Store(b)

@@ -66,8 +66,7 @@ func (sh *Shell) locate(sym vars.Sym, sub *subscript) place {
 	if sh.vars.Get(sym).Is(vars.NameRef) {
 		var inner string
 		if at, inner = sh.follow(sym); inner != "" && sub != nil {
-			sh.errorf("`%s[%s]': not a valid identifier", sh.nameOf(at.Sym), inner)
-			at.Invalid = true
+			at.Invalid, at.Key = true, inner
 		} else if inner != "" {
 			sub = sh.compiler().subscript(inner)
 		}
@@ -127,6 +126,9 @@ func (sh *Shell) lookup(sym vars.Sym) *vars.Var {
 
 func (sh *Shell) load(at place) (text string, set bool) {
 	switch v := sh.binding(at); {
+	case at.BadSubscript != "":
+		sh.errorf("%s: bad array subscript", sh.nameOf(at.Sym))
+		return "", false
 	case v == nil:
 		return "", false
 	case !at.Element:
@@ -206,7 +208,13 @@ const (
 func (sh *Shell) edit(at place) *vars.Var {
 	var v *vars.Var
 	switch {
+	case at.BadSubscript != "":
+		sh.errorf("%s%s: bad array subscript", sh.nameOf(at.Sym), at.BadSubscript)
+		return nil
 	case at.Invalid:
+		if at.Key != "" { // an element of a nameref to an element
+			sh.errorf("`%s[%s]': not a valid identifier", sh.nameOf(at.Sym), at.Key)
+		}
 		return nil
 	case at.Global:
 		v = sh.vars.Declare(at.Sym, 0)

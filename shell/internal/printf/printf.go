@@ -14,8 +14,9 @@ const maxWidth = 1 << 28
 // Shell is what formatting needs from the shell.
 type Shell interface {
 	Charset() quote.Charset
-	// Complain reports a fault in the format or an argument.
-	Complain(message string)
+	// Complain reports a fault in the format or an argument. To keep the two in
+	// order it may first write some of the output so far, and returns how much.
+	Complain(output []byte, message string) (written int)
 	// Count stores the result of %n, and says whether it could.
 	Count(name string, n int) bool
 	// Clock returns the present and the shell's start, in its time zone.
@@ -69,14 +70,19 @@ func (f *formatter) checkEscape(text string) {
 	switch {
 	case text == "" || len(text) > 1 && strings.IndexByte("0123456789abcdefABCDEF", text[1]) >= 0:
 	case text[0] == 'x':
-		f.shell.Complain(`missing hex digit for \x`)
+		f.complain(`missing hex digit for \x`)
 	case text[0] == 'u' || text[0] == 'U':
-		f.shell.Complain(`missing unicode digit for \` + text[:1])
+		f.complain(`missing unicode digit for \` + text[:1])
 	}
 }
 
+func (f *formatter) complain(message string) {
+	written := f.shell.Complain(f.out, message)
+	f.out, f.start = f.out[written:], f.start-written
+}
+
 func (f *formatter) fail(message string) {
-	f.shell.Complain(message)
+	f.complain(message)
 	f.failed = true
 }
 
@@ -214,7 +220,7 @@ func (f *formatter) time(d directive, whole, text string) (rest string) {
 		}
 	}
 	if rest = text[min(end+1, len(text)):]; !strings.HasPrefix(rest, "T") {
-		f.shell.Complain("warning: `" + rest[:min(1, len(rest))] + "': invalid time format specification")
+		f.complain("warning: `" + rest[:min(1, len(rest))] + "': invalid time format specification")
 		f.out = append(f.out, '%')
 		return whole[1:]
 	}

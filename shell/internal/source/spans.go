@@ -134,7 +134,7 @@ func (r *Reader) parameter(quoted bool) {
 		case c == '}':
 			r.depth--
 			return
-		case c == '\'' && quoted && r.Posix && !hasPatternOperator(string(r.buf[start:r.pos])):
+		case c == '\'' && quoted && r.Posix && !HasPatternOperator(string(r.buf[start:r.pos])):
 		case c == '$' && quoted && r.char() == '{':
 			r.expansion(true)
 		case (c == '<' || c == '>') && !quoted && r.accept('('):
@@ -145,7 +145,8 @@ func (r *Reader) parameter(quoted bool) {
 	}
 }
 
-func hasPatternOperator(parameter string) bool {
+// HasPatternOperator reports whether the text after ${ has an operator that takes a pattern.
+func HasPatternOperator(parameter string) bool {
 	i := strings.IndexAny(parameter[1:], "#%^,~:-=?+/")
 	return i >= 0 && strings.IndexByte("#%^,/", parameter[1+i]) >= 0
 }

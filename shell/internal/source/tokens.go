@@ -84,7 +84,7 @@ func (r *Reader) expandAlias() bool {
 		return false
 	}
 	blank := strings.HasSuffix(text, " ") || strings.HasSuffix(text, "\t")
-	if !blank && text != "" && !strings.ContainsAny(text[len(text)-1:], "\\\n|&;()<>") {
+	if !blank && text != "" && !strings.ContainsAny(text[len(text)-1:], "\\\n|&;()<>") && !endsInQuotes(text) {
 		text += " " // the alias's last word must not join what follows
 	}
 	r.splice(t.start, r.pos, text)
@@ -265,4 +265,12 @@ func Elements(value string) (words []string, ok bool, err *Error) {
 	r.Extglob = true
 	words = r.elements()
 	return words, r.raw() == endOfText, nil
+}
+
+func endsInQuotes(text string) bool {
+	i := 0
+	for i >= 0 && i < len(text) {
+		i = SpanEnd(text, i)
+	}
+	return i < 0
 }

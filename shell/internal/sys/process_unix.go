@@ -99,6 +99,7 @@ func Replace(l Launch) error {
 		}
 	}
 	SetUmask(l.Umask)
+	reinstallHandler(unix.SIGQUIT) // which was ignored for this process alone
 	return syscall.Exec(l.Path, l.Args, l.Env)
 }
 

@@ -22,7 +22,7 @@ type Signals struct {
 // Start undoes the Go runtime's own handling of signals, and returns those
 // that the process's parent had ignored.
 func (s *Signals) Start() SignalSet {
-	s.ignored = ignoredAtEntry()
+	s.ignored = ignoredAtEntry() &^ Only(SIGCHLD)
 	for sig := Signal(1); sig < 32; sig++ {
 		if s.ignored.Has(sig) {
 			signal.Ignore(sig)
@@ -68,12 +68,13 @@ func (s *Signals) WhileIgnoring(ignored SignalSet, start func()) {
 }
 
 func (s *Signals) set(caught, ignored SignalSet) {
-	changed := s.caught ^ caught | s.ignored ^ ignored
+	changed := (s.caught ^ caught) | (s.ignored ^ ignored)
 	s.caught, s.ignored = caught, ignored
 	for sig := Signal(1); sig <= LastSignal && changed != 0; sig++ {
 		switch {
 		case !changed.Has(sig):
 		case ignored.Has(sig) && sig != SIGCHLD: // which would lose the children's statuses
+			reinstallHandler(sig)
 			signal.Ignore(sig)
 		default:
 			s.catch(sig)

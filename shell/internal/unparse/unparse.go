@@ -130,9 +130,17 @@ func (p *printer) command(c ast.Command) {
 }
 
 func (p *printer) connector(text string) {
-	p.put(text)
+	if len(p.hereDocs) == 0 {
+		p.put(text, " ")
+		return
+	}
+	before, after := " ", " " // the blanks that Bash leaves around the documents
+	if text == " |" {
+		before, after = "", "  "
+	}
+	p.put(text, before)
 	p.flushHereDocs()
-	p.put(" ")
+	p.put(after)
 }
 
 func (p *printer) list(list *ast.List) {

@@ -58,9 +58,7 @@ func rewriteSpan(raw string, i int, quoted bool) (text string, end int) {
 		return "", end
 	case pair == "$'":
 		return quote.Single(quote.UTF8.DecodeDollar(raw[i+2 : end-1])), end
-	case pair == "${" && strings.Contains(raw[i:end], "$(") && !strings.Contains(raw[i:end], "$'"):
-		return "${" + Word(raw[i+2:end-1]) + "}", end
-	case pair == "${" && !quoted:
+	case pair == "${" && (!quoted || !strings.Contains(raw[i:end], "$'") || source.HasPatternOperator(raw[i+2:end])):
 		return "${" + Word(raw[i+2:end-1]) + "}", end
 	}
 	return raw[i:end], end

@@ -1,0 +1,3 @@
+#include "config.h"
+
+const char *greeting(void) { return GREETING; }
