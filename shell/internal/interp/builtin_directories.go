@@ -86,7 +86,7 @@ func (sh *Shell) changeDirectory(dir string, physical bool) error {
 		if err := os.Chdir(sh.path(dir)); err != nil {
 			return err
 		}
-		sh.findDirectory()
+		sh.findDirectory("cd")
 	} else {
 		if !isAbsolute(dir) {
 			dir = joinPath(sh.Dir, dir)

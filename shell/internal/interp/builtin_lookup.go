@@ -201,7 +201,7 @@ func builtinHash(sh *Shell, args []string) (status int) {
 
 // remember puts a program in the hash table, searching for it if path is empty.
 func (sh *Shell) remember(name, path string) int {
-	switch t := sh.resolve(name, nil); {
+	switch t := sh.resolve(name, sh.enabledBuiltin(name)); {
 	case path != "" && sh.on(optRestricted):
 		return sh.failf("%s: restricted", path)
 	case path != "" && sh.isDirectory(path):

@@ -140,7 +140,7 @@ func (sh *Shell) callStack(sym vars.Sym) (values []string) {
 			values = append(values, f.Source)
 		case sym == symCallLines:
 			values = append(values, strconv.Itoa(f.CallLine))
-		case !f.Debugged && (f.Caller != nil || sh.FunctionLevel > 0):
+		case !f.Debugged && (f.Caller != nil || sh.FunctionLevel > 0 && !sh.on(optExtdebug)):
 		case sym == symArgc:
 			values = append(values, strconv.Itoa(len(f.Args)))
 		default:

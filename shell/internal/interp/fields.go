@@ -229,6 +229,10 @@ func (sh *Shell) ifs() *separators {
 	if s.kinds != nil && s.text == text && s.charset == sh.Charset {
 		return s
 	}
+	// A loop over `IFS=, read` goes back and forth between two values.
+	if *s, sh.otherSeparators = sh.otherSeparators, *s; s.kinds != nil && s.text == text && s.charset == sh.Charset {
+		return s
+	}
 	*s = separators{text, text[:sh.Charset.Offset(text, 1)], sh.Charset, new([256]separatorKind)}
 	for i := range len(text) {
 		switch c := text[i]; {

@@ -90,7 +90,7 @@ func (sh *Shell) prelude(ignored sys.SignalSet) (commands string) {
 // startFile starts the program at path. It reports a failure and returns the status for it.
 func (sh *Shell) startFile(path string, args, env []string, group grouping) (Process, int) {
 	l, err := sh.launchOf(path, args, group)
-	l.Env = append(env[:len(env):len(env)], "_="+path)
+	l.Env = withProgramName(env, path)
 	var process Process
 	if err == nil {
 		process, err = sh.start(l)
@@ -154,4 +154,12 @@ func (sh *Shell) cannotRun(path string, err error) int {
 	}
 	sh.errorf("%s: %s", path, sys.Describe(err))
 	return 126
+}
+
+// withProgramName adds the variable _ to an environment, unless exec -c has asked for none.
+func withProgramName(env []string, path string) []string {
+	if env == nil {
+		return []string{}
+	}
+	return append(slices.Clip(env), "_="+path)
 }

@@ -46,7 +46,8 @@ func (v value) isSet() bool { return v.shape == scalar || len(v.list) > 0 }
 func (v value) mapped(change func(string) string) value {
 	if v.shape == scalar {
 		v.text = change(v.text)
-	} else if v.list = slices.Clone(v.list); v.shape != absent {
+	} else if v.shape != absent {
+		v.list = slices.Clone(v.list)
 		for i, s := range v.list {
 			v.list[i] = change(s)
 		}
@@ -314,6 +315,7 @@ func (p *parameter) indirect(sh *Shell) (*reference, value) {
 			target := sh.compiler().reference(sh.nameOf(at.Sym), subscript)
 			return r, scalarValue(target.String(), true)
 		}
+		sh.abandonf("%s: invalid indirect expansion", r)
 	}
 	name := r.value(sh)
 	if !name.isSet() {

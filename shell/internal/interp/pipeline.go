@@ -13,6 +13,9 @@ import (
 )
 
 func (c compiler) pipeline(node *ast.Pipeline) code {
+	if moved := timedInside(node); moved != nil {
+		return c.command(moved)
+	}
 	run := c.command(nil)
 	if len(node.Stages) == 1 {
 		run = c.command(node.Stages[0])
@@ -31,6 +34,23 @@ func (c compiler) pipeline(node *ast.Pipeline) code {
 		run = func(sh *Shell) { sh.timed(node, untimed) }
 	}
 	return run
+}
+
+// timedInside rewrites `time (…) 2>file`, whose report Bash prints from inside the subshell.
+func timedInside(node *ast.Pipeline) ast.Command {
+	if !node.Timed || node.Negated || len(node.Stages) != 1 {
+		return nil
+	}
+	redirected, ok := node.Stages[0].(*ast.Redirected)
+	if !ok {
+		return nil
+	}
+	if _, ok := redirected.Body.(*ast.Subshell); !ok {
+		return nil
+	}
+	timed, moved := *node, *redirected
+	timed.Stages, moved.Body = []ast.Command{redirected.Body}, &timed
+	return &moved
 }
 
 func (c compiler) stages(node *ast.Pipeline) []*body {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/bashy/bashy/shell/internal/fd"
 	"github.com/bashy/bashy/shell/internal/sys"
@@ -58,7 +59,11 @@ func (sh *Shell) notFound(args []string) int {
 	if sh.Charset.Unprintable(name) {
 		name = sh.Charset.ANSI(name)
 	}
-	sh.errorf("%s: command not found", name)
+	if sh.text(symPath) == "" {
+		sh.errorf("%s: %s", name, sys.Describe(syscall.ENOENT))
+	} else {
+		sh.errorf("%s: command not found", name)
+	}
 	return 127
 }
 
@@ -105,8 +110,8 @@ func (sh *Shell) replaceProcess(path string, args, env []string) {
 	if err != nil || sh.fds.Relayed() {
 		return
 	}
-	l.Env = append(make([]string, 0, len(env)+1), "_="+path)
-	for _, entry := range env {
+	l.Env = []string{}
+	for _, entry := range withProgramName(env, path) {
 		if text, ok := strings.CutPrefix(entry, "SHLVL="); ok && !sh.InSubshell { // the program takes this shell's level
 			level, _ := parseNumber(text)
 			entry = "SHLVL=" + strconv.Itoa(max(level-1, 0))

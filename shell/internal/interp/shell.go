@@ -62,13 +62,13 @@ type Shell struct {
 	session       *session // nil unless the shell is interactive
 
 	// Scratch space.
-	holes              []int64
-	holeBase           int
-	arithDepth         int
-	builders           []*fields
-	printingToVariable bool
-	output             []byte
-	separators         separators
+	holes                       []int64
+	holeBase                    int
+	arithDepth                  int
+	builders                    []*fields
+	printingToVariable          bool
+	output                      []byte
+	separators, otherSeparators separators
 }
 
 // settings is the plain state that a subshell starts from. The fields are

@@ -8,7 +8,6 @@ import (
 	"github.com/bashy/bashy/shell/internal/ast"
 	"github.com/bashy/bashy/shell/internal/source"
 	"github.com/bashy/bashy/shell/internal/vars"
-	"github.com/bashy/bashy/shell/internal/word"
 )
 
 // simple is a compiled simple command.
@@ -18,8 +17,10 @@ type simple struct {
 	assigns   []*assignment
 	words     []argument
 	declared  []*assignment // parallel to words, for the assignments given to declare and its like
+	locals    []plainLocal  // if it is just such a local command
 	redirects []*redirect
-	builtin   *builtin // what the first word names, if it is constant
+	name      string   // the first word, if it is constant
+	builtin   *builtin // of that name
 
 	keywordOnce sync.Once
 	keyword     *simple // the same command as set -k reads it
@@ -40,7 +41,8 @@ func (c compiler) simple(node *ast.Simple) *simple {
 		return s
 	}
 	if s.words[0].constant {
-		s.builtin = findBuiltin(s.words[0].text(nil))
+		s.name = s.words[0].text(nil)
+		s.builtin = findBuiltin(s.name)
 	}
 	name := slices.IndexFunc(node.Words, func(raw string) bool { return raw != "command" })
 	if name < 0 || !source.IsDeclaration(node.Words[name]) {
@@ -55,6 +57,7 @@ func (c compiler) simple(node *ast.Simple) *simple {
 			s.declared[i] = a
 		}
 	}
+	s.locals = s.plainLocals()
 	return s
 }
 
@@ -84,6 +87,10 @@ func (s *simple) run(sh *Shell) {
 	substitutions, trapped := len(sh.substitutions), sh.Traps.Err
 	sh.substituted = false
 	var status int
+	if s.locals != nil && s.declareLocals(sh) {
+		sh.setStatus(0)
+		return
+	}
 	if args := s.expand(sh); len(args) == 0 {
 		status = s.withoutCommand(sh)
 		sh.LastArg = ""
@@ -166,7 +173,7 @@ func (s *simple) withoutCommand(sh *Shell) int {
 
 func (s *simple) withCommand(sh *Shell, args []string) int {
 	compounds := sh.compounds
-	t := sh.resolve(args[0], s.builtin)
+	t := s.resolve(sh, args[0])
 	if sh.launching != nil && (t.function != nil || t.builtin != nil) {
 		sh.refuseLaunch()
 	}
@@ -179,10 +186,7 @@ func (s *simple) withCommand(sh *Shell, args []string) int {
 	}
 	if s.redirects != nil {
 		defer sh.restoreFiles(len(sh.savedFiles))
-		if !sh.redirect(s.redirects) {
-			if t.isSpecial() {
-				sh.posixFatal(1)
-			}
+		if !t.redirect(sh, s.redirects) {
 			return 1
 		}
 	}
@@ -209,86 +213,28 @@ type target struct {
 
 func (t target) isSpecial() bool { return t.function == nil && t.builtin != nil && t.builtin.special }
 
-// resolve looks up a name. guess is the builtin that it is likely to be, or nil.
-func (sh *Shell) resolve(name string, guess *builtin) target {
-	if guess == nil || guess.name != name || len(sh.tables.disabled.value) > 0 {
-		guess = sh.enabledBuiltin(name)
+func (t target) redirect(sh *Shell, redirects []*redirect) bool {
+	if t == (target{}) {
+		return sh.redirectForProgram(redirects)
 	}
-	if guess != nil && guess.special && sh.on(optPosix) {
-		return target{builtin: guess}
+	ok := sh.redirect(redirects)
+	if !ok && t.isSpecial() {
+		sh.posixFatal(1)
 	}
-	return target{sh.tables.functions.value[name], guess}
+	return ok
 }
 
-// binding is an assignment in front of a command, expanded.
-type binding struct {
-	sym  vars.Sym
-	text string
+func (s *simple) resolve(sh *Shell, name string) target {
+	if name != s.name || len(sh.tables.disabled.value) > 0 {
+		return sh.resolve(name, sh.enabledBuiltin(name))
+	}
+	return sh.resolve(name, s.builtin)
 }
 
-// expandBindings expands the assignments, each of which sees those before it.
-// Redirections must see none of them, so they are bound again afterwards.
-func (s *simple) expandBindings(sh *Shell, t target) (bindings []binding) {
-	if t.isSpecial() && sh.on(optPosix) {
-		for _, a := range s.assigns {
-			if !a.perform(sh) {
-				sh.abandon()
-			}
-			sh.vars.Export(sh.vars.Edit(a.sym))
-		}
-		return nil
+// resolve chooses between a function and b, the builtin of that name or nil.
+func (sh *Shell) resolve(name string, b *builtin) target {
+	if b != nil && b.special && sh.on(optPosix) {
+		return target{builtin: b}
 	}
-	if len(s.assigns) > 1 {
-		sh.vars.Open()
-		defer sh.closeScope()
-	}
-	bindings = make([]binding, 0, len(s.assigns))
-	for _, a := range s.assigns {
-		if b, ok := a.binding(sh); ok {
-			if bindings = append(bindings, b); len(s.assigns) > 1 {
-				sh.bind(b)
-			}
-		}
-	}
-	return bindings
-}
-
-func (a *assignment) binding(sh *Shell) (b binding, ok bool) {
-	if a.indexed {
-		left, _ := splitTarget(a.target)
-		sh.errorf("`%s': not a valid identifier", left)
-		return b, false
-	}
-	at, _ := sh.follow(a.sym)
-	v := sh.binding(at)
-	if v.Is(vars.ReadOnly) {
-		if sh.errorf("%s: readonly variable", sh.nameOf(at.Sym)); sh.on(optPosix) {
-			panic(&unwinding{kind: abandonCommand, status: 1})
-		}
-		return b, false
-	}
-	if b.sym = at.Sym; a.compound != nil {
-		b.text = sh.compiler().word(a.raw[len(a.target):], word.Value).text(sh)
-	} else {
-		b.text = a.value.text(sh)
-	}
-	if a.mode == extend && v != nil {
-		old, _ := v.Text()
-		b.text = sh.converted(v.Attr, old, b.text, extend)
-	}
-	if sh.on(optXtrace) {
-		sh.traceAssignment(sh.nameOf(a.sym)+"=", b.text)
-	}
-	return b, true
-}
-
-// bind puts bindings in the innermost scope.
-func (sh *Shell) bind(bindings ...binding) {
-	for _, b := range bindings {
-		v := sh.vars.Declare(b.sym, sh.vars.Level())
-		v.Attr = vars.Temporary
-		v.SetText(b.text)
-		sh.vars.Export(v)
-		sh.changed(b.sym)
-	}
+	return target{sh.tables.functions.value[name], b}
 }

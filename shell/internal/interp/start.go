@@ -71,7 +71,7 @@ func Main(config Config) int {
 		exit = sh.resumeChild(os.Args[1])
 	} else {
 		exit = sh.lifetime(func(sh *Shell) {
-			sh.findDirectory()
+			sh.findDirectory("shell-init")
 			sh.invoke(os.Args, os.Environ())
 		})
 	}
@@ -84,11 +84,11 @@ func Main(config Config) int {
 	return exit.Status
 }
 
-func (sh *Shell) findDirectory() {
+func (sh *Shell) findDirectory(during string) {
 	dir, err := syscall.Getwd()
 	if sh.Dir = filepath.ToSlash(dir); err != nil {
 		sh.Dir = "."
-		sh.printError("shell-init: error retrieving current directory: getcwd: cannot access parent directories: " +
+		sh.printError(during + ": error retrieving current directory: getcwd: cannot access parent directories: " +
 			sys.Describe(err) + "\n")
 	}
 }

@@ -192,8 +192,7 @@ func (sh *Shell) closeSubstitutions(mark int) {
 
 // closingSubstitutions wraps a compound command whose own words may hold a process substitution.
 func closingSubstitutions(node ast.Command, run code) code {
-	opens := func(raw string) bool { return strings.Contains(raw, "<(") || strings.Contains(raw, ">(") }
-	if !slices.ContainsFunc(ast.Words(node), opens) {
+	if !slices.ContainsFunc(ast.Words(node), opensProcess) {
 		return run
 	}
 	return func(sh *Shell) {
@@ -202,3 +201,5 @@ func closingSubstitutions(node ast.Command, run code) code {
 		sh.closeSubstitutions(mark)
 	}
 }
+
+func opensProcess(raw string) bool { return strings.Contains(raw, "<(") || strings.Contains(raw, ">(") }

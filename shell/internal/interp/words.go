@@ -290,7 +290,11 @@ func (a *argument) appendFields(sh *Shell, to []string) []string {
 func (sh *Shell) expandArguments(args []argument) []string {
 	expanded := make([]string, 0, len(args))
 	for i := range args {
-		expanded = args[i].appendFields(sh, expanded)
+		if arg := &args[i]; arg.single && arg.braces == nil {
+			expanded = append(expanded, arg.text(sh))
+		} else {
+			expanded = arg.appendFields(sh, expanded)
+		}
 	}
 	return expanded
 }

@@ -19,11 +19,12 @@ type page struct {
 type Store struct {
 	Symbols *Symbols
 
-	pages   []*page
-	owner   uint64
-	scopes  [][]Sym  // what each open scope has bound
-	environ []string // nil when out of date
-	free    []*Var   // bindings of closed scopes, for reuse
+	pages     []*page
+	owner     uint64
+	inherited int      // how many scopes were open when it was cloned
+	scopes    [][]Sym  // what each scope opened since has bound
+	environ   []string // nil when out of date
+	free      []*Var   // bindings of closed scopes, for reuse
 }
 
 var owners atomic.Uint64
@@ -37,7 +38,7 @@ func NewStore(symbols *Symbols) Store { return Store{Symbols: symbols, owner: ow
 func (s *Store) Clone() Store {
 	return Store{
 		Symbols: s.Symbols, pages: slices.Clone(s.pages), owner: owners.Add(1),
-		scopes: make([][]Sym, len(s.scopes)), environ: s.environ,
+		inherited: s.Level(), environ: s.environ,
 	}
 }
 
@@ -106,6 +107,9 @@ func (s *Store) link(sym Sym, level int) **Var {
 
 // Edit returns the innermost binding for changing, or else a new global one.
 func (s *Store) Edit(sym Sym) *Var {
+	if v := s.Plain(sym, ^Export); v != nil {
+		return v
+	}
 	link := s.slot(sym)
 	if *link == nil {
 		*link = &Var{owner: s.owner, Sym: sym}
@@ -127,8 +131,8 @@ func (s *Store) Declare(sym Sym, level int) *Var {
 	}
 	v.hidden, v.owner, v.level, v.Sym = *link, s.owner, int32(level), sym
 	*link = v
-	if level > 0 {
-		s.scopes[level-1] = append(s.scopes[level-1], sym)
+	if i := level - s.inherited - 1; i >= 0 {
+		s.scopes[i] = append(s.scopes[i], sym)
 	}
 	return v
 }
@@ -147,28 +151,28 @@ func (s *Store) Remove(sym Sym, level int) *Var {
 }
 
 // Level is the depth of the innermost scope.
-func (s *Store) Level() int { return len(s.scopes) }
+func (s *Store) Level() int { return s.inherited + len(s.scopes) }
 
 // Open starts a scope and returns its level.
 func (s *Store) Open() int {
 	n := len(s.scopes)
 	s.scopes = slices.Grow(s.scopes, 1)[:n+1]
 	s.scopes[n] = s.scopes[n][:0]
-	return n + 1
+	return s.Level()
 }
 
 // Close ends the innermost scope. It returns the names that were bound in it,
 // valid until the next Open.
 func (s *Store) Close() []Sym {
-	level := len(s.scopes)
-	bound := s.scopes[level-1]
+	level, last := s.Level(), len(s.scopes)-1
+	bound := s.scopes[last]
 	for _, sym := range bound {
 		if v := s.Remove(sym, level); v != nil && v.owner == s.owner {
 			*v = Var{}
 			s.free = append(s.free, v)
 		}
 	}
-	s.scopes = s.scopes[:level-1]
+	s.scopes = s.scopes[:last]
 	return bound
 }
 

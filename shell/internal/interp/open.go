@@ -1,0 +1,144 @@
+package interp
+
+import (
+	"errors"
+	"io/fs"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/bashy/bashy/shell/internal/fd"
+	"github.com/bashy/bashy/shell/internal/sys"
+)
+
+var errClobber = errors.New("cannot overwrite existing file")
+
+func (r *redirect) open(sh *Shell, op, name string) bool {
+	if sh.on(optRestricted) && op != "<" {
+		sh.errorf("%s: restricted: cannot redirect output", name)
+		return false
+	}
+	f, err := sh.openFor(op, name)
+	if err != nil {
+		sh.errorf("%s: %s", name, sys.Describe(err))
+		return false
+	}
+	if op[0] == '&' {
+		sh.replaceFile(2, f.Hold())
+	}
+	return r.install(sh, f)
+}
+
+func (sh *Shell) openFor(op, name string) (*fd.File, error) {
+	switch op {
+	case "<":
+		return sh.open(name, os.O_RDONLY)
+	case "<>":
+		return sh.open(name, os.O_RDWR|os.O_CREATE)
+	case ">>", "&>>":
+		return sh.open(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND)
+	}
+	if op == ">|" || !sh.on(optNoclobber) {
+		return sh.open(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
+	}
+	if info, err := os.Stat(sh.path(name)); err == nil && !info.Mode().IsRegular() {
+		return sh.open(name, os.O_WRONLY)
+	}
+	f, err := sh.open(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
+	if errors.Is(err, fs.ErrExist) {
+		err = errClobber
+	}
+	return f, err
+}
+
+// open opens a path, which may name one of the shell's descriptors or a socket.
+func (sh *Shell) open(name string, flag int) (*fd.File, error) {
+	if n, ok := descriptorNumber(name); ok && sh.fds.Get(n) != nil && !sh.fds.Get(n).IsRegular() {
+		return sh.fds.Get(n).Hold(), nil
+	}
+	var f *os.File
+	var err error
+	if network, address, ok := socketAddress(name); ok {
+		sh.batch.Sync()
+		sh.refuseLaunch()
+		f, err = sh.world.Effects.Dial(sh.ctx, network, address)
+	} else {
+		f, err = sh.openPath(sh.path(name), flag)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return fd.FromOS(f), nil
+}
+
+func (sh *Shell) openPath(path string, flag int) (*os.File, error) {
+	open := func() (*os.File, error) { return sh.world.Effects.OpenFile(path, flag, 0o666&^sh.Umask) }
+	if sh.launching == nil && !sh.interruptible() {
+		return open()
+	}
+	if info, err := os.Stat(path); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
+		return open()
+	}
+	// Opening a named pipe waits for its other end.
+	sh.refuseLaunch()
+	var f *os.File
+	var err error
+	opened := make(chan struct{})
+	go func() {
+		defer close(opened)
+		f, err = open()
+	}()
+	select {
+	case <-opened:
+		return f, err
+	case <-sh.ctx.Done():
+		sh.attend()
+		return nil, syscall.EINTR
+	}
+}
+
+func socketAddress(name string) (network, address string, ok bool) {
+	if !strings.HasPrefix(name, "/dev/tcp/") && !strings.HasPrefix(name, "/dev/udp/") {
+		return "", "", false
+	}
+	host, port, ok := strings.Cut(name[len("/dev/tcp/"):], "/")
+	return name[len("/dev/"):len("/dev/tcp")], net.JoinHostPort(host, port), ok
+}
+
+// descriptorNumber recognises the paths that stand for a descriptor.
+func descriptorNumber(path string) (int, bool) {
+	switch path {
+	case "/dev/stdin":
+		return 0, true
+	case "/dev/stdout":
+		return 1, true
+	case "/dev/stderr":
+		return 2, true
+	}
+	digits, ok := strings.CutPrefix(path, "/dev/fd/")
+	if !ok {
+		digits, ok = strings.CutPrefix(path, "/proc/self/fd/")
+	}
+	if !ok {
+		return 0, false
+	}
+	n, err := strconv.Atoi(digits)
+	return n, err == nil
+}
+
+// realDescriptorPath translates a path such as /dev/fd/3 from the shell's
+// table to the process's. A closed descriptor becomes a path that does not exist.
+func (sh *Shell) realDescriptorPath(path string) string {
+	n, ok := descriptorNumber(path)
+	if !ok {
+		return path
+	}
+	if f := sh.fds.Get(n); f != nil {
+		if exposed, err := f.Expose(); err == nil {
+			return sys.DescriptorPath(exposed)
+		}
+	}
+	return ""
+}
