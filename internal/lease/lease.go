@@ -71,8 +71,11 @@ func Held(path string) bool {
 	return false
 }
 
-// Release lets go, also for any child that inherited the lease.
+// Release lets go, also for any child that inherited the lease. A second call does nothing.
 func (l *Lease) Release() {
-	unlock(l.file)
-	l.file.Close()
+	if l.file != nil {
+		unlock(l.file)
+		l.file.Close()
+		l.file = nil
+	}
 }

@@ -13,7 +13,10 @@ import (
 func (l *Lease) ShareWith(cmd *exec.Cmd) {
 	// Past the descriptors that scripts redirect by number.
 	const descriptor = 30
-	cmd.ExtraFiles = append(make([]*os.File, descriptor-3), l.file)
+	if len(cmd.ExtraFiles) == 0 {
+		cmd.ExtraFiles = make([]*os.File, descriptor-3)
+	}
+	cmd.ExtraFiles = append(cmd.ExtraFiles, l.file)
 }
 
 func flock(file *os.File, how int) error {

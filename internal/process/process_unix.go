@@ -8,6 +8,8 @@ import (
 	"syscall"
 )
 
+const terminateSignal = syscall.SIGTERM
+
 // Detach makes cmd the leader of a new session: it has no terminal to prompt
 // on, a signal to our group misses it, and its pid names its whole group.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }

@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+const terminateSignal = syscall.SIGKILL
+
 // Detach gives cmd a process group of its own and no console to prompt on.
 func Detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}

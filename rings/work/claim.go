@@ -19,7 +19,7 @@ type Claiming struct {
 	// Resume takes back a claim that was made on this host by the given holder.
 	Resume string
 	// Holder names who gets a todo, if that is not the actor.
-	Holder func(*Todo) string
+	Holder func() string
 }
 
 func (c Claiming) write(ctx context.Context, ring *rings.Ring, edit func(*rings.Tx) (Item, error)) (Item, error) {
@@ -52,7 +52,7 @@ func (c Claiming) Next(ctx context.Context, ring *rings.Ring, skip ...string) (I
 func (c Claiming) take(tx *rings.Tx, todo *Todo) error {
 	site, item, holder := tx.Ring.Site, describe(tx.View, todo), tx.By()
 	if c.Holder != nil {
-		holder = c.Holder(todo)
+		holder = c.Holder()
 	}
 	here := todo.Claim != nil && todo.Claim.Host == site.Hostname()
 	// Under a fallback name, the same name is no proof of the same claimer.

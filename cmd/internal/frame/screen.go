@@ -42,12 +42,13 @@ func newScreen(in shell.Invocation) *Screen {
 	s.errTerminal = IsTerminal(in.Stderr) && env.Get("TERM") != "dumb"
 	s.colour = s.Terminal && env.Get("NO_COLOR") == "" && env.Get("TERM") != "dumb"
 	if s.Terminal {
-		s.width, _, _ = term.GetSize(int(fileOf(in.Stdout).Fd()))
+		s.width, _, _ = term.GetSize(int(FileOf(in.Stdout).Fd()))
 	}
 	return s
 }
 
-func fileOf(stream any) *os.File {
+// FileOf is the file behind a stream of an invocation, or nil.
+func FileOf(stream any) *os.File {
 	if wrapped, ok := stream.(interface{ File() *os.File }); ok {
 		return wrapped.File()
 	}
@@ -57,7 +58,7 @@ func fileOf(stream any) *os.File {
 
 // IsTerminal says whether a stream of an invocation is a terminal.
 func IsTerminal(stream any) bool {
-	file := fileOf(stream)
+	file := FileOf(stream)
 	return file != nil && term.IsTerminal(int(file.Fd()))
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/bashy/bashy/rings/kb"
 	"github.com/bashy/bashy/rings/mail"
 	"github.com/bashy/bashy/rings/work"
+	"github.com/bashy/bashy/weave"
 )
 
 // Program is the table of nouns, in the order that help shows them.
@@ -23,6 +24,7 @@ func Program() *frame.Program {
 
 		{Name: "todo", Summary: "Track and claim work.", Verbs: todoVerbs},
 		{Name: "sprint", Summary: "Group work under a manager who accepts it.", Verbs: sprintVerbs},
+		{Name: "weave", Summary: "Give each issue a worktree, run agents there, and land their work.", Verbs: weaveVerbs},
 		{Name: "dag", Summary: "Run the targets of a TASKS.md file.", Verbs: dagVerbs},
 
 		{Name: "inbox", Summary: "Read and acknowledge your mail.", Verbs: inboxVerbs},
@@ -47,6 +49,7 @@ func kinds() []rings.AnyKind {
 		work.Kinds(),
 		mail.Kinds(),
 		catalog.Kinds(),
+		weave.Kinds(),
 	)
 }
 

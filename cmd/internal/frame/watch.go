@@ -1,0 +1,43 @@
+package frame
+
+import (
+	"bufio"
+	"context"
+	"strings"
+	"time"
+)
+
+// Watch shows a result again whenever it changes, until the context ends. A
+// terminal is redrawn; anything else gets each new state after the last.
+func (s *Screen) Watch(ctx context.Context, every time.Duration, look func() (Result, error)) error {
+	const clearScreen = "\x1b[H\x1b[2J"
+	for last := ""; ; {
+		result, err := look()
+		if ctx.Err() != nil {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		var picture strings.Builder
+		draft := &Screen{Terminal: s.Terminal, out: bufio.NewWriter(&picture), err: &picture, colour: s.colour, width: s.width}
+		result.Render(draft)
+		_ = draft.Flush() // a strings.Builder takes everything
+		if now := picture.String(); now != last {
+			if s.Terminal {
+				s.Raw(clearScreen)
+			} else if last != "" {
+				s.Raw("\n")
+			}
+			s.Raw(now)
+			if last, err = now, s.Flush(); err != nil {
+				return err
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(every):
+		}
+	}
+}

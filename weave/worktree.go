@@ -1,0 +1,123 @@
+package weave
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bashy/bashy/internal/git"
+)
+
+// addWorktree makes a linked worktree at path, from a spare if there is one.
+// args say what to check out, as git worktree add takes them after the path.
+// Only registering it takes turns; checking out, the slow part, does not.
+func (w *Weave) addWorktree(ctx context.Context, path string, options []string, commit string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	args := append(append([]string{"worktree", "add", "--quiet", "--no-checkout"}, options...), "--", path, commit)
+	if err := w.locked(ctx, worktreesLock, func() error { return w.git.Run(ctx, args...) }); err != nil {
+		return err
+	}
+	if err := w.adoptSpare(path); err != nil {
+		return err
+	}
+	return w.checkOut(ctx, path)
+}
+
+func (w *Weave) checkOut(ctx context.Context, path string) error {
+	err := w.git.At(path).WithOptions("-c", "checkout.workers=0").Run(ctx, "checkout", "--quiet", "--force", "--no-recurse-submodules")
+	if err != nil {
+		return err
+	}
+	return w.checkOutSubmodules(ctx, path, w.project.CommonDir)
+}
+
+// removeWorktree deletes a folder of ours and has git forget it. It is no
+// error if either is gone already.
+func (w *Weave) removeWorktree(ctx context.Context, path string) error {
+	if err := removeAll(path); err != nil {
+		return err
+	}
+	err := w.locked(ctx, worktreesLock, func() error {
+		return w.git.WithEnv("LC_ALL=C").Run(ctx, "worktree", "remove", "--force", "--force", "--", path)
+	})
+	if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "is not a working tree") {
+		return nil
+	}
+	return err
+}
+
+// removeAll also removes folders that a build made read-only, as Go's module cache is.
+func removeAll(path string) error {
+	if err := os.RemoveAll(path); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	_ = filepath.WalkDir(path, func(inner string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(inner, 0o700) // RemoveAll reports what this could not mend
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}
+
+// gitDirOf is a worktree's own git directory.
+func gitDirOf(path string) (string, error) {
+	project := git.Discover(path)
+	if physical, _ := filepath.EvalSymlinks(path); project == nil || project.Root != physical {
+		return "", fmt.Errorf("%s is not a worktree of git's any more", path)
+	}
+	return project.GitDir, nil
+}
+
+// inventory is what a worktree holds besides the files of a commit.
+type inventory struct {
+	untracked []string // ignored or not; a folder stands for all in it
+	nested    bool     // it has submodules, or other repositories that were added
+	flagged   bool     // its index hides some changes from git, as a sparse one does
+}
+
+func (w *Weave) takeInventory(ctx context.Context, path string) (found inventory, err error) {
+	entries, err := w.git.At(path).List(ctx, "ls-files", "-z", "-v", "--stage", "--cached", "--others", "--directory")
+	for _, entry := range entries {
+		switch tag, rest, _ := strings.Cut(entry, " "); {
+		case tag == "?":
+			found.untracked = append(found.untracked, strings.TrimSuffix(rest, "/"))
+		case strings.HasPrefix(rest, "160000 "):
+			found.nested = true
+		case tag != "H":
+			found.flagged = true
+		}
+	}
+	return found, err
+}
+
+// vacate removes a worktree. Its untracked files go to the trash, or are
+// deleted if trash is "". What is left becomes a spare if it can.
+func (w *Weave) vacate(ctx context.Context, path, trash string) error {
+	if _, err := os.Stat(path); err != nil {
+		return w.removeWorktree(ctx, path)
+	}
+	found := inventory{nested: true} // if git cannot read it, all of it counts as untracked
+	if _, err := gitDirOf(path); err == nil {
+		if found, err = w.takeInventory(ctx, path); err != nil {
+			return err
+		}
+	}
+	var err error
+	if trash != "" {
+		err = moveToTrash(path, trash, found)
+	}
+	if err == nil && !found.nested && !found.flagged {
+		err = w.keepSpare(path, found.untracked)
+	}
+	if err != nil {
+		return err
+	}
+	return w.removeWorktree(ctx, path)
+}
