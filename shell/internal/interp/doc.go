@@ -7,8 +7,8 @@
 // shared by all its clones.
 //
 // Break, continue and return set Shell.flow and return normally. An exit, or
-// an error that abandons a command, is a panic with an unwinding, which only
-// Shell.guard and Shell.lifetime recover.
+// an error that abandons a command, is a panic with an unwinding, which
+// Shell.guard or Shell.lifetime ends.
 //
 // It imports its sibling packages; tools and verbs reach it through Config.
 package interp

@@ -174,23 +174,27 @@ func (sh *Shell) asUnwinding(cause any) *unwinding {
 	return &unwinding{kind: endShell, status: 2}
 }
 
+// attempt runs body and returns the unwinding that stopped it, or nil.
+func (sh *Shell) attempt(body func()) (u *unwinding) {
+	defer func() { u = sh.asUnwinding(recover()) }()
+	body()
+	return nil
+}
+
 // guard runs body and absorbs an unwinding of up to the given kind.
 func (sh *Shell) guard(absorbs unwindKind, body func()) (absorbed bool) {
 	conditions, loops, holes, depth := sh.Conditions, sh.Loops, len(sh.holes), sh.arithDepth
 	builtin, substitutions := sh.builtin, len(sh.substitutions)
-	defer func() {
-		u := sh.asUnwinding(recover())
-		if u == nil {
-			return
-		}
-		if u.kind > absorbs {
-			panic(u)
-		}
-		sh.Conditions, sh.Loops, sh.holes, sh.arithDepth = conditions, loops, sh.holes[:holes], depth
-		sh.builtin, sh.flow, absorbed = builtin, flowOn, true
-		sh.closeSubstitutions(substitutions)
-		sh.setStatus(u.status)
-	}()
-	body()
-	return false
+	u := sh.attempt(body)
+	if u == nil {
+		return false
+	}
+	if u.kind > absorbs {
+		panic(u) // not from a deferred call, where each level would walk the whole stack again
+	}
+	sh.Conditions, sh.Loops, sh.holes, sh.arithDepth = conditions, loops, sh.holes[:holes], depth
+	sh.builtin, sh.flow = builtin, flowOn
+	sh.closeSubstitutions(substitutions)
+	sh.setStatus(u.status)
+	return true
 }

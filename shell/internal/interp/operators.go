@@ -226,22 +226,22 @@ func (s *slicer) ofText(sh *Shell, r *reference, v value) value {
 	if v.shape == absent {
 		return v
 	}
-	start := sh.mustEval(r.name, s.offset)
+	start, charset := sh.mustEval(r.name, s.offset), sh.charsetOf(v.text)
 	if start < 0 {
-		start += int64(sh.Charset.Len(v.text))
+		start += int64(charset.Len(v.text))
 	}
 	if start < 0 || start > int64(len(v.text)) {
 		return scalarValue("", true)
 	}
-	text := v.text[sh.Charset.Offset(v.text, int(start)):]
+	text := v.text[charset.Offset(v.text, int(start)):]
 	if s.syntax.HasSecond {
 		length := sh.mustEval(r.name, s.length)
 		if length < 0 {
-			if length += int64(sh.Charset.Len(text)); length < 0 {
+			if length += int64(charset.Len(text)); length < 0 {
 				s.negative(sh)
 			}
 		}
-		text = text[:sh.Charset.Offset(text, int(length))]
+		text = text[:charset.Offset(text, int(length))]
 	}
 	return scalarValue(text, true)
 }
@@ -277,4 +277,18 @@ func (s *slicer) limit(sh *Shell, r *reference, list []string) []string {
 		s.negative(sh)
 	}
 	return list[:min(length, int64(len(list)))]
+}
+
+// charsetOf returns Bytes for a long text that is all ASCII, and remembers it,
+// so that a loop over ${text:i:1} takes linear time.
+func (sh *Shell) charsetOf(text string) quote.Charset {
+	const long = 64
+	if len(text) < long || sh.Charset == quote.Bytes {
+		return sh.Charset
+	}
+	if text != sh.knownASCII && strings.ContainsFunc(text, func(char rune) bool { return char >= utf8.RuneSelf }) {
+		return sh.Charset
+	}
+	sh.knownASCII = text
+	return quote.Bytes
 }

@@ -304,7 +304,7 @@ func (p *parameter) length(sh *Shell) int {
 	if v.shape == absent && sh.on(optNounset) {
 		p.unbound(sh)
 	}
-	return len(v.list) + sh.Charset.Len(v.text)
+	return len(v.list) + sh.charsetOf(v.text).Len(v.text)
 }
 
 // indirect resolves ${!name}.

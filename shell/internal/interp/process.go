@@ -170,8 +170,14 @@ func (sh *Shell) attend() {
 		}
 		sh.renewContext()
 	}
-	for sh.ownsProc && p.pending.Load() != 0 {
-		sig := sys.Signal(bits.TrailingZeros64(p.pending.Load()) + 1)
+	var busy uint64 // these wait until their running trap has ended
+	for _, condition := range sh.Traps.Busy {
+		if isSignal(condition) {
+			busy |= uint64(sys.Only(sys.Signal(condition)))
+		}
+	}
+	for sh.ownsProc && p.pending.Load()&^busy != 0 {
+		sig := sys.Signal(bits.TrailingZeros64(p.pending.Load()&^busy) + 1)
 		p.pending.And(^uint64(sys.Only(sig)))
 		if _, set := sh.Traps.action(int(sig)); set {
 			sh.runTrap(int(sig))

@@ -67,6 +67,7 @@ type Shell struct {
 	arithDepth                  int
 	builders                    []*fields
 	printingToVariable          bool
+	knownASCII                  string
 	output                      []byte
 	separators, otherSeparators separators
 }

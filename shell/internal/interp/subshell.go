@@ -46,34 +46,24 @@ func (sh *Shell) rejoin() {
 }
 
 // lifetime runs body as the whole life of a shell, and returns how it ended.
-func (sh *Shell) lifetime(body code) (exit sys.Exit) {
-	defer func() {
-		u := sh.asUnwinding(recover())
-		if u == nil || u.kind != endShell {
-			u = sh.exitQuietly(u)
-		}
-		exit = sys.Exit{Status: u.status & 0xff, Signal: u.signal}
-		sh.closeFiles()
-		sh.leaveProcess()
-	}()
-	body(sh)
-	sh.checkSignals()
-	return exit
-}
-
-// exitQuietly runs the EXIT trap of a shell that has reached its end or been abandoned.
-func (sh *Shell) exitQuietly(cause *unwinding) (end *unwinding) {
-	if cause != nil {
-		sh.Status = cause.status
+func (sh *Shell) lifetime(body code) sys.Exit {
+	end := sh.attempt(func() {
+		body(sh)
+		sh.checkSignals()
+	})
+	if end != nil && end.kind != endShell {
+		sh.Status, end = end.status, nil
 	}
-	end = &unwinding{kind: endShell, status: sh.Status}
-	defer func() {
-		if u := sh.asUnwinding(recover()); u != nil {
-			end = u
-		}
-	}()
-	sh.runExitTrap()
-	return end
+	exit := sys.Exit{Status: sh.Status}
+	if end == nil {
+		end = sh.attempt(sh.runExitTrap)
+	}
+	if end != nil {
+		exit = sys.Exit{Status: end.status, Signal: end.signal}
+	}
+	sh.closeFiles()
+	sh.leaveProcess()
+	return exit
 }
 
 // live runs b as the life of a clone: in process if it can, else as a real process.

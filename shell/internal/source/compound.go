@@ -62,7 +62,7 @@ func (r *Reader) afterCompound() *token {
 // doubleParentheses reads ((text)) when the next token is its first
 // parenthesis. If they do not close together it reads nothing.
 func (r *Reader) doubleParentheses() (text string, ok bool) {
-	if r.char() != '(' {
+	if r.char() != '(' || r.subshellAt[r.pos] {
 		return "", false
 	}
 	first, start := r.tok, r.pos
@@ -72,7 +72,10 @@ func (r *Reader) doubleParentheses() (text string, ok bool) {
 		r.peeked = false
 		return string(r.buf[start+1 : end]), true
 	}
-	r.pos, r.tok, r.peeked = start, first, true
+	if r.subshellAt == nil {
+		r.subshellAt = map[int]bool{}
+	}
+	r.pos, r.tok, r.peeked, r.subshellAt[start] = start, first, true, true
 	return "", false
 }
 

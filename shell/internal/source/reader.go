@@ -73,6 +73,9 @@ type Reader struct {
 	open      []opener
 	depth     int
 	inParens  int // depth of $(…)
+	// subshellAt marks each (( that proved to be no arithmetic. Trying again
+	// whenever the text around it is read again would take exponential time.
+	subshellAt map[int]bool
 
 	outline outline
 }
@@ -112,6 +115,7 @@ func (r *Reader) reset() {
 	}
 	r.peeked, r.begun, r.aliasNext, r.ended = false, false, false, false
 	r.hereDocs, r.open, r.depth, r.inParens = nil, r.open[:0], 0, 0
+	r.subshellAt = nil
 	r.outline.reset()
 }
 

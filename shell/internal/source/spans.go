@@ -181,6 +181,7 @@ func (r *Reader) nestedCommands(closer string) {
 	r.outline, r.hereDocs, r.peeked, r.aliasNext = outline{}, nil, false, false
 	r.open = append(r.open, opener{closer, r.Line})
 	r.inParens++
+	r.descend()
 	alias := r.Alias
 	if !r.Posix {
 		r.Alias = nil
@@ -198,6 +199,7 @@ func (r *Reader) nestedCommands(closer string) {
 		r.Warn(r.Line, "warning: command substitution: 1 unterminated here-document")
 	}
 	r.inParens--
+	r.depth--
 	r.open = r.open[:len(r.open)-1]
 	r.outline, r.hereDocs, r.peeked, r.aliasNext = outer, append(hereDocs, r.hereDocs...), false, aliasNext
 }

@@ -37,9 +37,12 @@ type sequence struct {
 // ExpandBraces returns the raw words that raw stands for, or nil if it has no
 // brace expansion. The size is checked before anything is built.
 func ExpandBraces(raw string) ([]string, error) {
-	product, err := parseBraces(raw, 0)
-	if err != nil || len(product) == 1 && product[0].text == raw {
-		return nil, err
+	if braceDepth(raw) > source.MaxNesting {
+		return nil, ErrTooManyWords
+	}
+	product := parseBraces(raw)
+	if len(product) == 1 {
+		return nil, nil
 	}
 	if words, length := product.size(); words > maxBraceWords || words*length > maxBraceBytes {
 		return nil, ErrTooManyWords
@@ -58,10 +61,20 @@ func nextInBraces(raw string, i int) int {
 	return end
 }
 
-func parseBraces(raw string, depth int) (braces, error) {
-	if depth > source.MaxNesting {
-		return nil, ErrTooManyWords
+func braceDepth(raw string) (deepest int) {
+	for i, depth := 0, 0; i < len(raw); i = nextInBraces(raw, i) {
+		switch raw[i] {
+		case '{':
+			depth++
+			deepest = max(deepest, depth)
+		case '}':
+			depth = max(depth-1, 0)
+		}
 	}
+	return deepest
+}
+
+func parseBraces(raw string) braces {
 	var product braces
 	start, last := 0, strings.LastIndexByte(raw, '}')
 	for i := 0; i < last; {
@@ -79,16 +92,12 @@ func parseBraces(raw string, depth int) (braces, error) {
 			continue
 		}
 		for j := 0; f.sequence == nil && j < len(items); j++ {
-			choice, err := parseBraces(items[j], depth+1)
-			if err != nil {
-				return nil, err
-			}
-			f.choices = append(f.choices, choice)
+			f.choices = append(f.choices, parseBraces(items[j]))
 		}
 		product = append(product, factor{text: raw[start:i]}, f)
 		start, i = end, end
 	}
-	return append(product, factor{text: raw[start:]}), nil
+	return append(product, factor{text: raw[start:]})
 }
 
 // splitBraces returns the items of the braces that open at raw[open]. As in
