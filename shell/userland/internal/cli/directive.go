@@ -157,3 +157,37 @@ func (d Directive) appendNumber(out []byte, prefix string, zeros int, digits []b
 	}
 	return appendRepeated(out, ' ', padding)
 }
+
+// Expand fills in a format whose directives are all text, as stat's and find's are.
+func Expand(format string, field func(Directive) string) string {
+	var out []byte
+	for {
+		plain, spec, _ := strings.Cut(format, "%")
+		d, rest := ParseModifiers(spec)
+		if out = append(out, plain...); rest == "" {
+			return string(out)
+		}
+		if d.Verb, format = rest[0], rest[1:]; d.Verb == '%' {
+			out = append(out, '%')
+			continue
+		}
+		text := field(d)
+		if d.Zero && !d.Left {
+			text = string(appendRepeated(nil, '0', d.Width-len(text))) + text
+		}
+		out = d.AppendString(out, text)
+	}
+}
+
+// Unescaped decodes the C escapes in text.
+func Unescaped(text string) string {
+	var out []byte
+	for i := 0; i < len(text); i++ {
+		if b, width := Unescape(text[i+1:]); text[i] == '\\' && width > 0 {
+			out, i = append(out, b), i+width
+		} else {
+			out = append(out, text[i])
+		}
+	}
+	return string(out)
+}

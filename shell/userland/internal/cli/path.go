@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/bashy/bashy/shell/internal/pattern"
 )
 
 // Path makes a name absolute. It cleans nothing away, since "link/.." and a
@@ -101,4 +103,17 @@ func (r *Run) ReadDir(name string) ([]fs.DirEntry, error) {
 	}
 	defer dir.Close()
 	return dir.ReadDir(-1)
+}
+
+// MatchesSuffix says whether a glob matches a name, or what follows any slash in it.
+func MatchesSuffix(globs []string, name string) bool {
+	for _, glob := range globs {
+		compiled := pattern.Compile(glob, 0)
+		for suffix, more := name, true; more; _, suffix, more = strings.Cut(suffix, "/") {
+			if compiled.Match(suffix) {
+				return true
+			}
+		}
+	}
+	return false
 }

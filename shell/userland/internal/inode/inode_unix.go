@@ -43,12 +43,3 @@ func CrossesDevices(err error) bool { return errors.Is(err, syscall.EXDEV) }
 
 // ProcessExists says whether a process is still there.
 func ProcessExists(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
-
-// MakeFIFO makes a named pipe.
-func MakeFIFO(path string, mode fs.FileMode) error { return unix.Mkfifo(path, Bits(mode)) }
-
-// SetLinkTimes sets the times of a symbolic link itself.
-func SetLinkTimes(path string, accessed, modified time.Time) error {
-	both := []unix.Timespec{unix.NsecToTimespec(accessed.UnixNano()), unix.NsecToTimespec(modified.UnixNano())}
-	return unix.UtimesNanoAt(unix.AT_FDCWD, path, both, unix.AT_SYMLINK_NOFOLLOW)
-}

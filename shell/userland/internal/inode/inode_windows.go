@@ -45,8 +45,5 @@ func ProcessExists(pid int) bool {
 	return err == nil && process.Release() == nil
 }
 
-// MakeFIFO fails, since Windows has no named pipes among its files.
-func MakeFIFO(string, fs.FileMode) error { return errors.ErrUnsupported }
-
-// SetLinkTimes fails, since Windows sets times only through a link.
-func SetLinkTimes(string, time.Time, time.Time) error { return errors.ErrUnsupported }
+// Now is the time that the system would stamp a file with.
+func Now() time.Time { return time.Now() }

@@ -1,5 +1,20 @@
 package inode
 
-import "syscall"
+import (
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 func times(stat *syscall.Stat_t) (accessed, changed syscall.Timespec) { return stat.Atim, stat.Ctim }
+
+// Now is the time that the kernel would stamp a file with. It lags time.Now, so
+// using that could make a touched file newer than one written after it.
+func Now() time.Time {
+	var now unix.Timespec
+	if unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now) != nil {
+		return time.Now()
+	}
+	return time.Unix(now.Unix())
+}

@@ -1,0 +1,99 @@
+package userland_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// bashy is the binary under test.
+var bashy string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "userland")
+	if err == nil {
+		bashy = filepath.Join(dir, "bashy")
+		build := exec.Command("go", "build", "-o", bashy, "../../cmd/bashy")
+		build.Stderr = os.Stderr
+		err = build.Run()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "cannot build bashy:", err)
+		os.Exit(1)
+	}
+	defer os.RemoveAll(dir)
+	m.Run()
+}
+
+// fixtures are the files that every case starts with.
+var fixtures = map[string]string{
+	"words":     "pear 3 x\napple 10 y\nfig 2 z\napple 10 y\nÉclair 7 w\n",
+	"odd":       "a\x00b\n\xff\xfe c\n\n\ttab\r\nno newline",
+	"nums":      "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n",
+	"dir/a.txt": "alpha\n", "dir/sub/b.go": "beta\n",
+}
+
+func needGNU(t testing.TB) {
+	if version, _ := exec.Command("sort", "--version").Output(); !bytes.Contains(version, []byte("GNU")) {
+		t.Skip("the GNU tools are not installed")
+	}
+}
+
+// outcome runs a script among fresh fixtures, and gives its output and status.
+func outcome(t testing.TB, shell, path, script, stdin string) string {
+	dir := t.TempDir()
+	for _, name := range slices.Sorted(maps.Keys(fixtures)) {
+		file := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(fixtures[name]), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	command := exec.CommandContext(ctx, shell, "-c", script)
+	command.Dir, command.Stdin = dir, strings.NewReader(stdin)
+	command.Env = []string{"PATH=" + path, "HOME=" + dir, "LANG=C.UTF-8", "TZ=UTC"}
+	output, err := command.CombinedOutput()
+	return fmt.Sprintf("%q, %v", output, err)
+}
+
+// disagreement is empty if bashy's own tools do what GNU's do.
+func disagreement(t testing.TB, script, stdin string) string {
+	got, want := outcome(t, bashy, "/nonexistent", script, stdin), outcome(t, "bash", os.Getenv("PATH"), script, stdin)
+	if got == want {
+		return ""
+	}
+	return fmt.Sprintf("%s\nbashy: %.900s\nGNU:   %.900s", script, got, want)
+}
+
+// Each line of a table in testdata is a script.
+func TestToolsAgreeWithGNU(t *testing.T) {
+	needGNU(t)
+	tables, err := filepath.Glob("testdata/*.txt")
+	if err != nil || tables == nil {
+		t.Fatal("no tables:", err)
+	}
+	for _, table := range tables {
+		t.Run(filepath.Base(table), func(t *testing.T) {
+			t.Parallel()
+			scripts, err := os.ReadFile(table)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for script := range strings.Lines(string(scripts)) {
+				if report := disagreement(t, strings.TrimSpace(script), ""); report != "" {
+					t.Error(report)
+				}
+			}
+		})
+	}
+}

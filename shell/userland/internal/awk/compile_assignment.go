@@ -1,0 +1,142 @@
+package awk
+
+func (c compiler) scalar(n *node) *variable {
+	if n.variable.isArray {
+		c.reject(n, "attempt to use array `%s' in a scalar context", n.variable.name)
+	}
+	return n.variable
+}
+
+// inRecord says that a target lives in the record, and so has no cell.
+func inRecord(n *node) bool { return n.op == opField || isNF(n) }
+
+// cell finds a variable or an element. The pointer must be used before anything
+// else is evaluated.
+func (c compiler) cell(n *node) func(*machine) *value {
+	if n.op == opElement {
+		key := c.subscript(n.args)
+		return func(m *machine) *value { return m.array(n.variable).at(key(m)) }
+	}
+	index := c.scalar(n).index
+	if n.variable.local {
+		return func(m *machine) *value { return &m.locals[m.frame+index].value }
+	}
+	return func(m *machine) *value { return &m.globals[index] }
+}
+
+// fieldCount is the index that stands for NF among the fields.
+const fieldCount = -1
+
+func (c compiler) fieldIndex(n *node) func(*machine) int {
+	if isNF(n) {
+		return func(*machine) int { return fieldCount }
+	}
+	if n.args[0].op == opNumber {
+		index := toInt(n.args[0].number)
+		return func(*machine) int { return index }
+	}
+	evaluate := c.number(n.args[0])
+	return func(m *machine) int {
+		index := toInt(evaluate(m))
+		if index < 0 {
+			m.Fatalf("fatal: attempt to access field %d", index)
+		}
+		return index
+	}
+}
+
+func (c compiler) store(n *node) func(*machine, value) {
+	if inRecord(n) {
+		index := c.fieldIndex(n)
+		return func(m *machine, v value) { m.setField(index(m), v) }
+	}
+	cell := c.cell(n)
+	return func(m *machine, v value) { *cell(m) = v }
+}
+
+// place is a target whose subscript has been evaluated: a cell, or else a field.
+type place struct {
+	cell  *value
+	field int
+}
+
+func (c compiler) place(n *node) func(*machine) place {
+	switch {
+	case inRecord(n):
+		index := c.fieldIndex(n)
+		return func(m *machine) place { return place{field: index(m)} }
+	case n.assignable():
+		cell := c.cell(n)
+		return func(m *machine) place { return place{cell: cell(m)} }
+	}
+	evaluate := c.value(n)
+	return func(m *machine) place {
+		temporary := evaluate(m)
+		return place{cell: &temporary}
+	}
+}
+
+func (p place) get(m *machine) value {
+	if p.cell != nil {
+		return *p.cell
+	}
+	return m.field(p.field)
+}
+
+func (p place) set(m *machine, v value) {
+	if p.cell != nil {
+		*p.cell = v
+	} else {
+		m.setField(p.field, v)
+	}
+}
+
+func (c compiler) update(n *node) numberExpr {
+	locate := c.place(n.args[0])
+	if n.op == opPostfix {
+		return func(m *machine) float64 {
+			target := locate(m)
+			old := target.get(m).toNumber()
+			target.set(m, number(old+n.number))
+			return old
+		}
+	}
+	operand, operator := c.number(n.args[1]), n.word[0]
+	return func(m *machine) float64 {
+		right := operand(m)
+		target := locate(m)
+		result := m.calculate(target.get(m).toNumber(), operator, right)
+		target.set(m, number(result))
+		return result
+	}
+}
+
+func (c compiler) getline(n *node) numberExpr {
+	store := func(m *machine, v value) { m.setRecord(v.text) }
+	if n.args[0] != nil {
+		store = c.store(n.args[0])
+	}
+	if n.word == "" {
+		return func(m *machine) float64 {
+			record, ok := m.nextRecord()
+			if ok {
+				store(m, input(record))
+			}
+			return truth(ok)
+		}
+	}
+	name := c.text(n.args[1])
+	return func(m *machine) float64 {
+		in := m.reader(n.word, name(m))
+		if in == nil {
+			return -1
+		}
+		record, ok := m.readRecord(in)
+		if ok {
+			store(m, input(record))
+		} else if in.Err != nil {
+			return -1
+		}
+		return truth(ok)
+	}
+}

@@ -1,0 +1,163 @@
+package awk
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/regex"
+)
+
+// maxFields keeps "$1e9 = 1" from exhausting memory.
+const maxFields = 1 << 26
+
+// record is $0 and its fields. Fields are cut off only as far as they are asked
+// for, and $0 is put together again only when it is.
+type record struct {
+	whole     string
+	fields    []value
+	uncut     int // where the next field starts, or -1 when all are cut
+	stale     bool
+	joint     string // OFS when a field last changed
+	splitter  splitter
+	splitBy   string // the FS that splitter was made from
+	paragraph bool   // and whether RS was empty
+}
+
+// splitter cuts text at a regular expression, at one byte, at blanks if that
+// byte is a space, or between characters if there is neither.
+type splitter struct {
+	re        *regex.Regexp
+	separator string
+}
+
+func (m *machine) splitterFor(fs string) splitter {
+	if len(fs) > 1 {
+		return splitter{re: m.dynamicRegexp(fs)}
+	}
+	return splitter{separator: fs}
+}
+
+func (s splitter) all(m *machine, fields []value, text string) []value {
+	fields, _ = s.cut(m, fields, text, 0, math.MaxInt)
+	return fields
+}
+
+func isSpace(b byte) bool { return b <= ' ' && (b == ' ' || b == '\t' || b == '\n') }
+
+// cut appends fields from text[at:] until there are enough, and gives where it
+// stopped, or -1 at the end.
+func (s splitter) cut(m *machine, fields []value, text string, at, enough int) ([]value, int) {
+	if text == "" {
+		return fields, -1
+	}
+	for len(fields) < enough && at >= 0 {
+		end, next := len(text), -1
+		switch {
+		case s.re != nil:
+			var bounds [2]int
+			for from := at; from < len(text) && m.search(s.re, text, from, bounds[:]); from = bounds[1] + 1 {
+				if bounds[0] < bounds[1] {
+					end, next = bounds[0], bounds[1]
+					break
+				}
+			}
+		case s.separator == " ":
+			for at < len(text) && isSpace(text[at]) {
+				at++
+			}
+			if at == len(text) {
+				return fields, -1
+			}
+			for end = at; end < len(text) && !isSpace(text[end]); {
+				end++
+			}
+			next = end
+		case s.separator == "":
+			if end = at + m.offset(text[at:], 1); end < len(text) {
+				next = end
+			}
+		default:
+			if i := strings.IndexByte(text[at:], s.separator[0]); i >= 0 {
+				end, next = at+i, at+i+1
+			}
+		}
+		fields, at = append(fields, input(text[at:end])), next
+	}
+	return fields, at
+}
+
+func (m *machine) setRecord(whole string) {
+	m.whole, m.fields, m.uncut, m.stale = whole, m.fields[:0], 0, false
+	fs, paragraph := m.global(varFS), m.global(varRS) == ""
+	if fs == m.splitBy && paragraph == m.paragraph {
+		return
+	}
+	m.splitBy, m.paragraph = fs, paragraph
+	if paragraph && len(fs) == 1 && fs != " " {
+		fs = fmt.Sprintf(`[\n\%03o]`, fs[0])
+	} else if paragraph && len(fs) > 1 {
+		fs = "(" + fs + ")|\n"
+	}
+	m.splitter = m.splitterFor(fs)
+}
+
+func (m *machine) cutFields(enough int) {
+	if m.uncut >= 0 {
+		m.fields, m.uncut = m.splitter.cut(m, m.fields, m.whole, m.uncut, enough)
+	}
+}
+
+func (m *machine) allFields() []value {
+	m.cutFields(math.MaxInt)
+	return m.fields
+}
+
+func (m *machine) wholeRecord() string {
+	if m.stale {
+		var whole strings.Builder
+		whole.Grow(len(m.whole) + 16)
+		for i, field := range m.fields {
+			if i > 0 {
+				whole.WriteString(m.joint)
+			}
+			whole.WriteString(m.toText(field))
+		}
+		m.whole, m.stale = whole.String(), false
+	}
+	return m.whole
+}
+
+func (m *machine) field(index int) value {
+	switch {
+	case index == 0:
+		return input(m.wholeRecord())
+	case index == fieldCount:
+		return number(float64(len(m.allFields())))
+	case index > len(m.fields):
+		if m.cutFields(index); index > len(m.fields) {
+			return input("")
+		}
+	}
+	return m.fields[index-1]
+}
+
+func (m *machine) setField(index int, v value) {
+	if index == 0 {
+		m.setRecord(m.toText(v))
+		return
+	}
+	count := max(index, len(m.allFields()))
+	if index == fieldCount {
+		count = toInt(v.toNumber())
+	}
+	if count < 0 || count > max(maxFields, len(m.fields)) {
+		m.Fatalf("fatal: a record cannot have %d fields", count)
+	}
+	for len(m.fields) < count {
+		m.fields = append(m.fields, input(""))
+	}
+	if m.fields, m.stale, m.joint = m.fields[:count], true, m.global(varOFS); index > 0 {
+		m.fields[index-1] = v
+	}
+}
