@@ -1,12 +1,17 @@
 package userland
 
 import (
+	"github.com/bashy/bashy/shell/userland/internal/archive"
 	"github.com/bashy/bashy/shell/userland/internal/awk"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
+	"github.com/bashy/bashy/shell/userland/internal/diff"
 	"github.com/bashy/bashy/shell/userland/internal/files"
+	"github.com/bashy/bashy/shell/userland/internal/find"
 	"github.com/bashy/bashy/shell/userland/internal/grep"
+	"github.com/bashy/bashy/shell/userland/internal/jq"
 	"github.com/bashy/bashy/shell/userland/internal/sed"
 	"github.com/bashy/bashy/shell/userland/internal/sorting"
+	"github.com/bashy/bashy/shell/userland/internal/system"
 	"github.com/bashy/bashy/shell/userland/internal/text"
 )
 
@@ -18,19 +23,29 @@ var tools = [...]*cli.Tool{
 	&files.Basename,
 	&text.Cat,
 	&files.Chmod,
+	&diff.Cmp,
 	&text.Comm,
 	&files.Cp,
 	&text.Cut,
+	&system.Date,
+	&diff.Diff,
 	&files.Dirname,
 	&files.Du,
 	&grep.Egrep,
+	&system.Env,
 	&text.Expr,
 	&grep.Fgrep,
+	&find.Find,
 	&text.Fold,
 	&grep.Grep,
+	&archive.Gunzip,
+	&archive.Gzip,
 	&text.Head,
+	&system.Hostname,
+	&system.ID,
 	&files.Install,
 	&text.Join,
+	&jq.Jq,
 	&files.Ln,
 	&files.Ls,
 	&text.Md5sum,
@@ -38,8 +53,10 @@ var tools = [...]*cli.Tool{
 	&files.Mktemp,
 	&files.Mv,
 	&text.Nl,
+	&system.Nproc,
 	&text.Od,
 	&text.Paste,
+	&system.Printenv,
 	&files.Readlink,
 	&files.Realpath,
 	&text.Rev,
@@ -49,15 +66,23 @@ var tools = [...]*cli.Tool{
 	&text.Seq,
 	&text.Sha1sum,
 	&text.Sha256sum,
+	&system.Sleep,
 	&sorting.Sort,
 	&text.Split,
 	&files.Stat,
 	&text.Tac,
 	&text.Tail,
+	&archive.Tar,
 	&text.Tee,
+	&system.Timeout,
 	&files.Touch,
 	&text.Tr,
+	&system.Uname,
 	&text.Uniq,
 	&text.Wc,
+	&system.Which,
+	&system.Whoami,
+	&find.Xargs,
 	&text.Yes,
+	&archive.Zcat,
 }

@@ -1,0 +1,177 @@
+package archive
+
+import (
+	"archive/tar"
+	"cmp"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/bashy/bashy/shell/userland/internal/cli"
+	"github.com/bashy/bashy/shell/userland/internal/inode"
+)
+
+// Tar is tar.
+var Tar = cli.Tool{
+	Name: "tar", Summary: "Make, list or unpack an archive", Usage: "[OPTION]... [FILE]...",
+	Example: "mkdir d; tar czf d.tgz d; tar tf d.tgz", Effects: "read write destroy", Trouble: 2, Rewrite: unbundle, Main: runTar,
+	Options: `
+		-c --create  make an archive
+		-t --list  list one
+		-x --extract --get  unpack one
+		-f --file=ARCHIVE  use ARCHIVE, not standard input or output
+		-C --directory=DIR  work in DIR from here on
+		-z --gzip  compress with gzip; reading needs no option
+		-O --to-stdout  unpack to standard output
+		-p --preserve-permissions  do not apply the umask
+		-o --no-same-owner  do not restore owners, even as root
+		--strip-components=N  drop N leading parts of each name
+		--exclude=GLOB  skip names that match GLOB
+		-v --verbose  name each file`,
+}
+
+// unbundle turns the old style, "tar cf x", into options.
+func unbundle(args []string) (spelled []string) {
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+		return args
+	}
+	rest := args[1:]
+	for _, letter := range args[0] {
+		if spelled = append(spelled, "-"+string(letter)); strings.ContainsRune("fC", letter) && len(rest) > 0 {
+			spelled, rest = append(spelled, rest[0]), rest[1:]
+		}
+	}
+	return append(spelled, rest...)
+}
+
+func runTar(r *cli.Run) {
+	switch r.Last("c", "t", "x") {
+	case "":
+		r.Usagef("You must specify one of the '-ctx' options")
+	case "c":
+		create(r)
+	default:
+		read(r)
+	}
+	if r.Status != 0 {
+		r.Warnf("Exiting with failure status due to previous errors")
+	}
+}
+
+// tarFailed reports an error as GNU tar words it.
+func tarFailed(r *cli.Run, err error, name, verb string) bool {
+	if err != nil {
+		r.Errorf("%s: Cannot %s: %s", r.Escape(name), verb, cli.Reason(err))
+	}
+	return err != nil
+}
+
+// within is r.Path for a name under dir.
+func within(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return cli.Join(dir, name)
+}
+
+// directoryFor applies the -C options that come before an operand.
+func directoryFor(r *cli.Run, operand int) string {
+	dir := r.Dir
+	for i, option := range r.Options {
+		if option.Name == "C" && r.InterleavedAt(i) <= operand {
+			dir = within(dir, option.Value)
+		}
+	}
+	return dir
+}
+
+type packer struct {
+	*cli.Run
+	archive *tar.Writer
+	self    fs.FileInfo
+	names   io.Writer // for -v
+	linked  map[inode.ID]string
+}
+
+func create(r *cli.Run) {
+	if len(r.Operands) == 0 {
+		r.Usagef("Cowardly refusing to create an empty archive")
+	}
+	p, out := packer{Run: r, self: cli.RegularFile(r.Stdout), names: r.Stderr, linked: map[inode.ID]string{}}, io.Writer(r.Out)
+	if name := r.Value("f", "-"); name != "-" {
+		file, err := r.Create(name, os.O_TRUNC)
+		if tarFailed(r, err, name, "open") {
+			return
+		}
+		defer file.Close()
+		p.self, _ = r.Stat(name) // a descriptor has none
+		out, p.names = file, r.Out
+	}
+	if r.Has("z") {
+		compressor := gzip.NewWriter(out)
+		defer compressor.Close()
+		out = compressor
+	}
+	p.archive = tar.NewWriter(out)
+	for i, name := range r.Operands {
+		// Nothing in the archive may lead out of where it is unpacked.
+		stored := strings.TrimLeft(name[strings.LastIndex("/"+name+"/", "/../")+1:], "/")
+		if strings.Contains("/"+name+"/", "/../") {
+			stored = strings.TrimLeft(stored[1:], "/")
+		}
+		p.add(within(directoryFor(r, i), name), cmp.Or(strings.TrimRight(stored, "/"), "."))
+	}
+	r.Check(p.archive.Close())
+}
+
+func (p *packer) add(path, name string) {
+	info, err := os.Lstat(path)
+	if cli.MatchesSuffix(p.Values("exclude"), name) || tarFailed(p.Run, err, name, "stat") || p.self != nil && os.SameFile(info, p.self) {
+		return
+	}
+	target, _ := os.Readlink(path) // empty for what is no link
+	header, err := tar.FileInfoHeader(info, target)
+	if err != nil {
+		p.Warnf("%s: socket ignored", name)
+		return
+	}
+	header.Name, header.Format, header.ModTime = name, tar.FormatGNU, info.ModTime().Truncate(time.Second)
+	header.AccessTime, header.ChangeTime = time.Time{}, time.Time{}
+	switch details := inode.Of(info); {
+	case info.IsDir():
+		header.Name += "/"
+	case p.linked[details.ID] != "":
+		header.Typeflag, header.Linkname, header.Size = tar.TypeLink, p.linked[details.ID], 0
+	case details.Links > 1:
+		p.linked[details.ID] = name
+	}
+	if p.write(path, header); info.IsDir() {
+		entries, err := p.ReadDir(path)
+		tarFailed(p.Run, err, name, "open")
+		for _, entry := range entries {
+			p.add(cli.Join(path, entry.Name()), header.Name+entry.Name())
+		}
+	}
+}
+
+func (p *packer) write(path string, header *tar.Header) {
+	in := p.NewReader(nil, path)
+	if header.Size > 0 {
+		var err error
+		if in, err = p.Open(path); tarFailed(p.Run, err, header.Name, "open") {
+			return
+		}
+	}
+	defer in.Close()
+	if p.Check(p.archive.WriteHeader(header)); p.Has("v") {
+		fmt.Fprintln(p.names, p.Escape(header.Name))
+	}
+	if in.CopyN(p.archive, header.Size) < header.Size {
+		p.Fatalf("%s: file shrank or could not be read", p.Escape(header.Name))
+	}
+}

@@ -1,0 +1,142 @@
+package find
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bashy/bashy/shell/internal/pattern"
+	"github.com/bashy/bashy/shell/internal/regex"
+	"github.com/bashy/bashy/shell/userland/internal/cli"
+	"github.com/bashy/bashy/shell/userland/internal/inode"
+)
+
+func (f *finder) nameTest(word string) test {
+	var flags pattern.Flags
+	if strings.HasPrefix(word, "-i") {
+		flags = pattern.IgnoreCase
+	}
+	switch word {
+	case "-name", "-iname":
+		glob := pattern.Compile(f.next(), flags)
+		return func(v *visit) bool { return glob.Match(cli.Base(v.name)) }
+	case "-path", "-ipath", "-wholename":
+		glob := pattern.Compile(f.next(), flags)
+		return func(v *visit) bool { return glob.Match(v.name) }
+	case "-regex", "-iregex":
+		return f.regexTest(f.next(), flags != 0)
+	case "-type":
+		letters := f.next()
+		if letters == "" || strings.Trim(letters, "bcdpfls,") != "" {
+			f.rejectf("Unknown argument to -type: %s", letters)
+		}
+		return func(v *visit) bool { return strings.IndexByte(letters, inode.KindOf(v.kind).Letter) >= 0 }
+	case "-executable", "-writable", "-readable":
+		ways := uint32(1) << strings.IndexByte("ewr", word[1])
+		return func(v *visit) bool { return inode.Accessible(f.Path(v.name), ways) }
+	}
+	return nil
+}
+
+func (f *finder) regexTest(source string, ignoreCase bool) test {
+	if f.regexFlags == 0 {
+		// The default dialect, Emacs's, is the basic one with + and ? the other way round.
+		source = strings.NewReplacer(`\\`, `\\`, `\+`, "+", `\?`, "?", "+", `\+`, "?", `\?`).Replace(source)
+	}
+	flags := f.regexFlags | f.RegexFlags() | regex.Whole
+	if ignoreCase {
+		flags |= regex.IgnoreCase
+	}
+	re, err := regex.Compile(source, flags)
+	f.Check(err)
+	return func(v *visit) bool {
+		matched, err := re.MatchString(v.name)
+		f.Check(err)
+		return matched
+	}
+}
+
+// fileTest parses the tests that need the file described.
+func (f *finder) fileTest(word string) test {
+	var holds func(v *visit) bool
+	switch word {
+	case "-empty":
+		holds = func(v *visit) bool {
+			entries, err := []fs.DirEntry(nil), error(nil)
+			if v.info.IsDir() {
+				entries, err = f.ReadDir(v.name)
+			}
+			return v.info.IsDir() && err == nil && len(entries) == 0 || v.info.Mode().IsRegular() && v.info.Size() == 0
+		}
+	case "-size":
+		holds = f.sizeTest(f.next())
+	case "-mtime", "-mmin":
+		fits, now, unit, extra := f.comparison(f.next(), word), time.Now(), 24*time.Hour, int64(0)
+		if word == "-mmin" {
+			unit, extra = time.Minute, 1 // minutes round up, except against -N
+			if strings.HasPrefix(f.Operands[len(f.Operands)-len(f.words)-1], "-") {
+				extra = 0
+			}
+		}
+		holds = func(v *visit) bool { return fits(int64(now.Sub(v.info.ModTime())/unit) + extra) }
+	case "-newer", "-samefile":
+		name := f.next()
+		other, err := f.Lstat(name)
+		if f.failed(err, name) {
+			f.Exit(1)
+		}
+		if holds = func(v *visit) bool { return os.SameFile(v.info, other) }; word == "-newer" {
+			holds = func(v *visit) bool { return v.info.ModTime().After(other.ModTime()) }
+		}
+	case "-user":
+		name := f.next()
+		uid, err := inode.UserID(name)
+		if err != nil {
+			f.rejectf("%s is not the name of a known user", f.Curly(name))
+		}
+		holds = func(v *visit) bool { return inode.Of(v.info).UID == uid }
+	case "-perm":
+		holds = f.permissionTest(f.next())
+	default:
+		return nil
+	}
+	return func(v *visit) bool { return f.look(v) != nil && holds(v) }
+}
+
+// comparison reads N, +N or -N.
+func (f *finder) comparison(text, word string) func(int64) bool {
+	n, err := strconv.ParseInt(strings.TrimPrefix(text, "-"), 10, 64)
+	if err != nil {
+		f.rejectf("invalid argument `%s' to `%s'", text, word)
+	}
+	wanted := map[byte]int{'+': 1, '-': -1}[text[0]]
+	return func(actual int64) bool { return cmp.Compare(actual, n) == wanted }
+}
+
+func (f *finder) sizeTest(text string) test {
+	number := strings.TrimRight(text, "bcwkMG")
+	unit := cmp.Or(map[string]int64{"c": 1, "w": 2, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}[text[len(number):]], 512)
+	fits := f.comparison(number, "-size")
+	return func(v *visit) bool { return fits((v.info.Size() + unit - 1) / unit) }
+}
+
+func (f *finder) permissionTest(text string) test {
+	mode, ok := inode.ChangeMode(strings.TrimLeft(text, "-/"), 0, 0)
+	if !ok {
+		f.rejectf("invalid mode %s", f.Curly(text))
+	}
+	wanted := inode.Bits(mode)
+	return func(v *visit) bool {
+		bits := inode.Bits(v.info.Mode())
+		switch text[0] {
+		case '-':
+			return bits&wanted == wanted
+		case '/':
+			return bits&wanted != 0 || wanted == 0
+		}
+		return bits == wanted
+	}
+}
