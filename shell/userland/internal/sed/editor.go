@@ -166,11 +166,11 @@ func (e *editor) perform(c *command) {
 	case 'g':
 		e.pattern, e.terminated = append(e.pattern[:0], e.hold...), e.holdTerminated
 	case 'G':
-		e.pattern = append(append(e.pattern, e.newline), e.hold...)
+		e.pattern, e.terminated = append(append(e.pattern, e.newline), e.hold...), e.holdTerminated
 	case 'h':
 		e.hold, e.holdTerminated = append(e.hold[:0], e.pattern...), e.terminated
 	case 'H':
-		e.hold = append(append(e.hold, e.newline), e.pattern...)
+		e.hold, e.holdTerminated = append(append(e.hold, e.newline), e.pattern...), e.terminated
 	case 'x':
 		e.pattern, e.hold, e.terminated, e.holdTerminated = e.hold, e.pattern, e.holdTerminated, e.terminated
 	case 'z':

@@ -40,7 +40,7 @@ func tr(r *cli.Run) {
 		r.Fatalf("the [c*] repeat construct may not appear in string1")
 	}
 	if r.Has("c") {
-		from = byteSet{bytes: bytesWhere(func(c rune) bool { return bytes.IndexByte(from.bytes, byte(c)) < 0 })}
+		from = byteSet{hasOthers: from.hasOthers || from.caseAt != nil, bytes: bytesWhere(func(c rune) bool { return bytes.IndexByte(from.bytes, byte(c)) < 0 })}
 	}
 	var become [256]byte
 	for b := range become {
@@ -130,11 +130,15 @@ func pairUp(r *cli.Run, from byteSet, to *byteSet, become *[256]byte) {
 	if to.fillAt >= 0 {
 		to.bytes = slices.Insert(to.bytes, to.fillAt, bytes.Repeat([]byte{to.fill}, max(len(from.bytes)-len(to.bytes), 0))...)
 	}
+	complete := len(from.bytes)
 	if r.Has("t") {
 		from.bytes = from.bytes[:min(len(from.bytes), len(to.bytes))]
 	}
 	if len(to.bytes) == 0 && len(from.bytes) > 0 {
 		r.Fatalf("when not truncating set1, string2 must be non-empty")
+	}
+	if r.Has("c") && from.hasOthers && (len(from.bytes) < complete || bytes.Count(to.bytes, to.bytes[:1]) < len(to.bytes)) {
+		r.Fatalf("when translating with complemented character classes,\nstring2 must map all characters in the domain to one")
 	}
 	for i, b := range from.bytes {
 		become[b] = to.bytes[min(i, len(to.bytes)-1)]
