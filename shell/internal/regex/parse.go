@@ -1,6 +1,7 @@
 package regex
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 )
@@ -131,7 +132,7 @@ func (p *parser) repeats(piece *node) (*node, error) {
 			repeat.max = 1
 		case p.sees(p.operator(`\{`)):
 			err := p.interval(&repeat)
-			if err != nil && err != error(errTooBig) && repeat.min == 0 && p.extended() && p.flags&Lenient != 0 {
+			if err != nil && !errors.Is(err, errTooBig) && repeat.min == 0 && p.extended() && p.flags&Lenient != 0 {
 				return piece, nil
 			}
 			if err != nil {

@@ -1,4 +1,4 @@
-// Package archive is gzip, gunzip, zcat and tar. It builds on cli and inode.
+// Package archive is gzip, gunzip, zcat and tar. It builds on cli, clock and inode.
 package archive
 
 import (
@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/bashy/bashy/shell/userland/internal/cli"
@@ -21,7 +22,13 @@ const gzipOptions = `
 	-n --no-name  store no name or time
 	-t --test  only check compressed files
 	-1 --fast  compress fastest
-	-6  compress as by default
+	-2  compress at level 2
+	-3  compress at level 3
+	-4  compress at level 4
+	-5  compress at level 5
+	-6  compress at level 6, as by default
+	-7  compress at level 7
+	-8  compress at level 8
 	-9 --best  compress best`
 
 // Gzip is gzip.
@@ -54,6 +61,11 @@ func startsWith(in *cli.Reader, magic string) bool {
 
 func runGzip(r *cli.Run) {
 	r.Name = "gzip"
+	for i, name := range r.Operands {
+		if _, err := r.Lstat(name); err != nil && name != "-" && r.Has("d") && !r.IsDescriptor(name) && !strings.HasSuffix(name, ".gz") {
+			r.Operands = slices.Concat(r.Operands[:i], []string{name + ".gz"}, r.Operands[i+1:])
+		}
+	}
 	r.EachInput(func(in *cli.Reader) {
 		switch {
 		case r.Has("t"):
@@ -71,7 +83,7 @@ func transform(r *cli.Run, in *cli.Reader, out io.Writer) bool {
 	if r.Has("d", "t") {
 		return decompress(r, in, out)
 	}
-	compressor, err := gzip.NewWriterLevel(out, int(cmp.Or(r.Last("1", "6", "9"), "6")[0]-'0'))
+	compressor, err := gzip.NewWriterLevel(out, int(cmp.Or(r.Last(strings.Split("123456789", "")...), "6")[0]-'0'))
 	r.Check(err)
 	if in.Regular() != nil && !r.Has("n") {
 		compressor.ModTime = in.Info().ModTime()

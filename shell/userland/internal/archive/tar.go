@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,8 @@ var Tar = cli.Tool{
 		-x --extract --get  unpack one
 		-f --file=ARCHIVE  use ARCHIVE, not standard input or output
 		-C --directory=DIR  work in DIR from here on
+		-T --files-from=FILE  take more names from FILE
+		--null  those names end in NUL
 		-z --gzip  compress with gzip; reading needs no option
 		-O --to-stdout  unpack to standard output
 		-p --preserve-permissions  do not apply the umask
@@ -50,6 +53,10 @@ func unbundle(args []string) (spelled []string) {
 }
 
 func runTar(r *cli.Run) {
+	for _, list := range r.Values("T") {
+		r.FallBack() // GNU's lists may hold options too
+		r.Operands = slices.Concat(r.Operands, r.ReadList(list, r.Terminator("null")))
+	}
 	switch r.Last("c", "t", "x") {
 	case "":
 		r.Usagef("You must specify one of the '-ctx' options")

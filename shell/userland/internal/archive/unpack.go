@@ -6,15 +6,18 @@ import (
 	"compress/bzip2"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/bashy/bashy/shell/userland/internal/cli"
+	"github.com/bashy/bashy/shell/userland/internal/clock"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
 
@@ -24,13 +27,11 @@ type unpacker struct {
 	*cli.Run
 	root  string // with no links in it
 	strip int
+	width int           // of the owner and size in a listing, which only grows
 	dirs  []*tar.Header // finished last, since filling one changes its time
 }
 
 func read(r *cli.Run) {
-	if r.Has("t") && r.Has("v") {
-		r.FallBack() // only the system's has the long listing
-	}
 	name := r.Value("f", "-")
 	if info, err := r.Stat(name); name == "-" || r.IsDescriptor(name) || err == nil && !info.Mode().IsRegular() {
 		r.FallBack() // once a pipe is read, an unknown compression could not be handed on
@@ -77,7 +78,9 @@ func (u *unpacker) readMembers(archive *tar.Reader) {
 		if !u.wanted(header, found) {
 			continue
 		}
-		if u.Has("t") || u.Has("v") && !u.Has("O") {
+		if u.Has("t") && u.Has("v") {
+			u.describe(header)
+		} else if u.Has("t") || u.Has("v") && !u.Has("O") {
 			u.Out.TextLine(u.Escape(header.Name), '\n')
 		}
 		if u.Has("x") && u.Has("O") {
@@ -92,6 +95,19 @@ func (u *unpacker) readMembers(archive *tar.Reader) {
 			u.Errorf("%s: Not found in archive", name)
 		}
 	}
+}
+
+func (u *unpacker) describe(header *tar.Header) {
+	mode, name := inode.ModeString(header.FileInfo().Mode()), u.Escape(header.Name)
+	switch header.Typeflag {
+	case tar.TypeSymlink:
+		name += " -> " + u.Escape(header.Linkname)
+	case tar.TypeLink:
+		mode, name = "h"+mode[1:], name+" link to "+u.Escape(header.Linkname)
+	}
+	owner := cmp.Or(header.Uname, strconv.Itoa(header.Uid)) + "/" + cmp.Or(header.Gname, strconv.Itoa(header.Gid))
+	u.width = max(u.width, 18, len(owner)+len(fmt.Sprint(header.Size)))
+	u.Out.Printf("%s %s %*d %s %s\n", mode, owner, u.width-len(owner), header.Size, clock.Format("%F %R", header.ModTime.In(clock.Zone(u.Run))), name)
 }
 
 func (u *unpacker) wanted(header *tar.Header, found map[string]bool) bool {

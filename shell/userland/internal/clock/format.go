@@ -100,7 +100,8 @@ func (c conversion) apply(t time.Time) (string, bool) {
 
 func numberFor(verb byte, t time.Time) (n int64, width int, ok bool) {
 	isoYear, isoWeek := t.ISOWeek()
-	weekday, value := int(t.Weekday()), 0
+	weekday := int(t.Weekday())
+	var value int
 	switch width = 2; verb {
 	case 's':
 		return t.Unix(), 1, true

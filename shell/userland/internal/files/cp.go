@@ -243,6 +243,8 @@ func (c *copier) keepAttributes(name string, from fs.FileInfo) bool {
 	if inode.IsLink(from) {
 		return true
 	}
-	return !(c.keepTimes && c.Failed(c.Files.Chtimes(path, details.Accessed, from.ModTime()), "preserving times for %s", name) ||
-		c.keepMode && c.Failed(c.Files.Chmod(path, mode), "preserving permissions for %s", name))
+	if c.keepTimes && c.Failed(c.Files.Chtimes(path, details.Accessed, from.ModTime()), "preserving times for %s", name) {
+		return false
+	}
+	return !c.keepMode || !c.Failed(c.Files.Chmod(path, mode), "preserving permissions for %s", name)
 }

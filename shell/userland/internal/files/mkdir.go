@@ -51,6 +51,9 @@ func makeDirectory(r *cli.Run, name string, mode fs.FileMode, withParents bool) 
 		}
 		err = r.Files.Mkdir(r.Path(name), mode)
 	}
+	for withParents && errors.Is(err, syscall.ENOTDIR) && cli.Parent(name) != name && !isDirectory(r, cli.Parent(name)) {
+		name = cli.Parent(name) // blame the part that is in the way
+	}
 	if err != nil && withParents && isDirectory(r, name) {
 		return false
 	}

@@ -1,13 +1,10 @@
 package find
 
 import (
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/bashy/bashy/shell/userland/internal/cli"
-	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
 
 // maxCommandBytes is how long a command line may grow, as in GNU's tools.
@@ -31,8 +28,8 @@ func (f *finder) action(word string) test {
 			f.rejectf("-delete turns on -depth, under which -prune does nothing; give -depth to go on anyway")
 		}
 		f.childrenFirst, act = true, f.delete
-	case "-exec":
-		act = f.exec()
+	case "-exec", "-execdir":
+		act = f.exec(word)
 	default:
 		return nil
 	}
@@ -51,41 +48,27 @@ func (f *finder) delete(v *visit) bool {
 	return err == nil
 }
 
-func (f *finder) printf(format string) test {
-	cli.Expand(format, func(d cli.Directive) string {
-		if strings.IndexByte("pfhPHdysmMugl", d.Verb) < 0 {
-			f.Unsupported("-printf %" + string(rune(d.Verb)))
-		}
-		return ""
-	})
-	return func(v *visit) bool {
-		if f.look(v) == nil {
-			return true
-		}
-		target, _ := os.Readlink(f.Path(v.name)) // empty for what is no link
-		details, mode := inode.Of(v.info), v.info.Mode()
-		fields := [...]any{
-			v.name, cli.Base(v.name), cli.Parent(v.name), strings.TrimPrefix(v.name[len(v.root):], "/"), v.root, v.depth,
-			string(rune(inode.KindOf(mode).Letter)), v.info.Size(), fmt.Sprintf("%o", inode.Bits(mode)), inode.ModeString(mode),
-			details.Owner(), details.Group(), target,
-		}
-		f.Out.Text(cli.Expand(format, func(d cli.Directive) string { return fmt.Sprint(fields[strings.IndexByte("pfhPHdysmMugl", d.Verb)]) }))
-		return true
-	}
-}
-
-func (f *finder) exec() test {
+func (f *finder) exec(action string) test {
 	words := []string{f.next()}
 	for !f.accept(";") {
 		if last := len(words) - 1; last > 0 && words[last] == "{}" && f.accept("+") {
-			return f.execInBatches(words[:last])
+			if action == "-exec" {
+				return f.execInBatches(words[:last])
+			}
+			f.FallBack() // ours runs once for each file, not for each directory
+			break
 		}
 		if len(f.words) == 0 {
-			f.rejectf("missing argument to `-exec'")
+			f.rejectf("missing argument to `%s'", action)
 		}
 		words = append(words, f.next())
 	}
-	return func(v *visit) bool { return f.succeeds(replaceInAll(words, "{}", v.name)) }
+	if action == "-execdir" {
+		return func(v *visit) bool {
+			return f.succeeds(replaceInAll(words, "{}", "./"+cli.Base(v.name)), f.Path(cli.Parent(v.name)))
+		}
+	}
+	return func(v *visit) bool { return f.succeeds(replaceInAll(words, "{}", v.name), f.Dir) }
 }
 
 func replaceInAll(words []string, marker, text string) []string {
@@ -100,7 +83,7 @@ func (f *finder) execInBatches(words []string) test {
 	var names []string
 	size := 0
 	flush := func() {
-		if names != nil && !f.succeeds(slices.Concat(words, names)) {
+		if names != nil && !f.succeeds(slices.Concat(words, names), f.Dir) {
 			f.Status = 1
 		}
 		names, size = nil, 0
@@ -115,8 +98,10 @@ func (f *finder) execInBatches(words []string) test {
 	}
 }
 
-func (f *finder) succeeds(args []string) bool {
-	process, err := f.Start(f.Command(args...))
+func (f *finder) succeeds(args []string, dir string) bool {
+	command := f.Command(args...)
+	command.Dir = dir
+	process, err := f.Start(command)
 	if err != nil {
 		f.Warnf("%s: %s", f.Curly(args[0]), cli.Reason(err))
 		return false

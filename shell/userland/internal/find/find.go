@@ -1,5 +1,5 @@
 // Package find is find (find.go, expression.go, predicate.go, action.go) and xargs. It builds
-// on cli, inode and the shell's regex and pattern packages.
+// on cli, clock, inode and the shell's regex and pattern packages.
 package find
 
 import (

@@ -11,6 +11,7 @@ import (
 	"github.com/bashy/bashy/shell/internal/pattern"
 	"github.com/bashy/bashy/shell/internal/regex"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
+	"github.com/bashy/bashy/shell/userland/internal/clock"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
 
@@ -73,15 +74,14 @@ func (f *finder) fileTest(word string) test {
 		}
 	case "-size":
 		holds = f.sizeTest(f.next())
-	case "-mtime", "-mmin":
-		fits, now, unit, extra := f.comparison(f.next(), word), time.Now(), 24*time.Hour, int64(0)
-		if word == "-mmin" {
-			unit, extra = time.Minute, 1 // minutes round up, except against -N
-			if strings.HasPrefix(f.Operands[len(f.Operands)-len(f.words)-1], "-") {
-				extra = 0
-			}
-		}
-		holds = func(v *visit) bool { return fits(int64(now.Sub(v.info.ModTime())/unit) + extra) }
+	case "-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin":
+		holds = f.ageTest(f.next(), word)
+	case "-newermt", "-newerat", "-newerct":
+		since := clock.MustParse(f.Run, f.next(), time.Now().In(clock.Zone(f.Run)), "invalid date")
+		holds = func(v *visit) bool { return timeOf(v.info, word[len("-newer")]).After(since) }
+	case "-links":
+		fits := f.comparison(f.next(), word)
+		holds = func(v *visit) bool { return fits(int64(inode.Of(v.info).Links)) }
 	case "-newer", "-samefile":
 		name := f.next()
 		other, err := f.Lstat(name)
@@ -139,4 +139,25 @@ func (f *finder) permissionTest(text string) test {
 		}
 		return bits == wanted
 	}
+}
+
+// timeOf gives the time of access for a, of change for c, and else of modification.
+func timeOf(info fs.FileInfo, letter byte) time.Time {
+	switch letter | 0x20 {
+	case 'a':
+		return inode.Of(info).Accessed
+	case 'c':
+		return inode.Of(info).Changed
+	}
+	return info.ModTime()
+}
+
+func (f *finder) ageTest(text, word string) test {
+	fits, now, unit, extra := f.comparison(text, word), time.Now(), 24*time.Hour, int64(0)
+	if strings.HasSuffix(word, "min") {
+		if unit = time.Minute; text[0] != '-' {
+			extra = 1 // minutes round up, except against -N
+		}
+	}
+	return func(v *visit) bool { return fits(int64(now.Sub(timeOf(v.info, word[1]))/unit) + extra) }
 }

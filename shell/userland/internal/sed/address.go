@@ -51,7 +51,8 @@ func (e *editor) selects(c *command, state *rangeState) bool {
 
 // continues is selects for a range that is active, and closes it at its end.
 func (e *editor) continues(c *command, state *rangeState) bool {
-	inside, ended := true, false
+	inside := true
+	var ended bool
 	switch c.to.kind {
 	case atLine:
 		inside, ended = e.line <= state.lastLine, e.line >= state.lastLine

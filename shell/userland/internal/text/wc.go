@@ -61,6 +61,8 @@ func wc(r *cli.Run) {
 	var total tally
 	r.EachInput(func(in *cli.Reader) {
 		t := measure(r, in, shown)
+		r.FailedOn(in.Err, in.Name) // before the counts, as in GNU wc
+		in.Err = nil
 		t.print(r, shown, width, in.Name)
 		for count, n := range t.counts[:countWidest] {
 			total.counts[count] += n
