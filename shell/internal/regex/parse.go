@@ -42,6 +42,7 @@ type parser struct {
 	firstGroup int    // how many groups belong to earlier patterns
 	closed     uint16 // a bit for each group that \1 to \9 may name
 	backrefs   bool
+	strayBytes bool // it names a byte that is no UTF-8 character
 }
 
 func (p *parser) parse() (*node, error) {
@@ -72,6 +73,7 @@ func (p *parser) accept(text string) bool {
 func (p *parser) char() rune {
 	c, width := firstChar(view(p.text[p.at:]), p.flags)
 	p.at += width
+	p.strayBytes = p.strayBytes || c >= strayByte
 	return c
 }
 
@@ -290,5 +292,6 @@ func (p *parser) characterEscape() (rune, bool) {
 	}
 	p.at += width
 	c, _ := firstChar([]byte{b}, Bytes)
+	p.strayBytes = p.strayBytes || c >= strayByte
 	return c, true
 }

@@ -99,6 +99,10 @@ func compile(patterns []string, flags Flags) (*Regexp, error) {
 		if err != nil {
 			return nil, err
 		}
+		if p.strayBytes && flags&Bytes == 0 {
+			// A pattern such as \xef\xbb\xbf means bytes, even inside a character.
+			return compile(patterns, flags|Bytes)
+		}
 		trees[i], re.groups, re.backrefs = tree, p.groups, re.backrefs || p.backrefs
 	}
 	tree := anyOf(trees)

@@ -35,6 +35,7 @@ func TestSearch(t *testing.T) {
 		{`a.`, Fixed | WholeWord, "a.b a.", []int{4, 6}},
 		{`a{x`, Extended | Lenient, "a{x", []int{0, 3}},
 		{`[\t\]]+`, Extended | AwkEscapes, "a\t]", []int{1, 3}},
+		{`\xc3\xa9`, SedEscapes, "aé", []int{1, 3}},
 		{`\x41\n`, SedEscapes, "A\n", []int{0, 2}},
 		{`\(\)*\1x`, 0, "x", []int{0, 1, 0, 0}},
 	} {

@@ -52,7 +52,7 @@ func compile(src source) (compiled *program, err error) {
 	defer func() {
 		cause := recover()
 		if bad, ok := cause.(*syntaxError); ok {
-			err = bad
+			compiled, err = nil, bad
 		} else if cause != nil {
 			panic(cause)
 		}

@@ -56,7 +56,7 @@ type lister struct {
 
 func ls(r *cli.Run) {
 	r.NeedPlainLocale("LC_COLLATE")
-	if r.WantsColor("color") || cli.IsTerminal(r.Stdout) || slices.ContainsFunc(r.Operands, r.IsDescriptor) ||
+	if r.WantsColor("color") || cli.IsTerminal(r.Stdout) || slices.ContainsFunc(r.Operands, describesProcess) ||
 		r.Getenv("TIME_STYLE")+r.Getenv("QUOTING_STYLE")+r.Getenv("BLOCK_SIZE")+r.Getenv("POSIXLY_CORRECT") != "" {
 		r.FallBack()
 	}
@@ -80,6 +80,12 @@ func ls(r *cli.Run) {
 	for _, dir := range l.sorted(dirs) {
 		l.list(dir.path)
 	}
+}
+
+// describesProcess says that listing a name in process would show the lister's
+// own descriptors as the shell's.
+func describesProcess(name string) bool {
+	return strings.HasPrefix(name, "/proc/") || strings.HasPrefix(name, "/dev/fd") || strings.HasPrefix(name, "/dev/std")
 }
 
 func (l *lister) look(name string, follow bool) (fs.FileInfo, error) {
