@@ -16,7 +16,10 @@ import (
 	"github.com/bashy/bashy/conformance/internal/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	quickProperties()
+	rig.Main(m)
+}
 
 // TestStories runs each user story in stories/. Beside testscript's commands:
 //

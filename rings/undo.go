@@ -24,7 +24,10 @@ func (r *Ring) Undo(ctx context.Context, rev string) (commit string, undone Revi
 	if err != nil {
 		return "", undone, err
 	}
-	return hashText(tx.commit), undone, nil
+	if tx.commit.IsZero() {
+		return "", undone, fault.Precondition("nothing that %.12s changed is left to undo", hash).Try("ring log --ring %s", r.Scope)
+	}
+	return tx.commit.String(), undone, nil
 }
 
 func (tx *Tx) revert(hash objects.Hash) error {
@@ -47,9 +50,6 @@ func (tx *Tx) revert(hash objects.Hash) error {
 	if len(clashes) > 0 {
 		return fault.Conflict("%s %s has changed since %.12s, in its %s", clashes[0].Kind, clashes[0].Name, hash, clashes[0].Field).
 			Hintf("undo the later commit first, or edit it")
-	}
-	if len(tx.edits) == 0 {
-		return fault.Precondition("nothing that %.12s changed is left to undo", hash).Try("ring log --ring %s", tx.Ring.Scope)
 	}
 	return nil
 }

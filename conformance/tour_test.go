@@ -1,0 +1,24 @@
+package conformance
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestTheTour(t *testing.T) {
+	app := newProject(t)
+	tour, err := filepath.Abs("../examples/tour.sh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	output := app.Bashy(tour, app.Dir)
+	for _, want := range []string{"release-notes\trepo\tvalidated", "+Note the faster search", "1 of 4 done", "The notes have landed.", "Done: 6 notes landed"} {
+		if !strings.Contains(output, want) {
+			t.Errorf("the tour did not show %q:\n%s", want, output)
+		}
+	}
+	if left := app.Must("ls", "-A", "../home") + app.Git("for-each-ref", "--format=%(refname)"); left != ".keeprefs/heads/main" {
+		t.Errorf("the tour changed the home or the repository: %s", left)
+	}
+}
