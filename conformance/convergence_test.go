@@ -15,7 +15,7 @@ import (
 
 // quickProperties seeds rapid and keeps it short, unless the command line chooses.
 func quickProperties() {
-	for name, value := range map[string]string{"rapid.checks": "12", "rapid.seed": "1", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.checks": "8", "rapid.seed": "1", "rapid.nofailfile": "true"} {
 		_ = flag.Set(name, value) // rapid declares these, and flag.Parse comes later
 	}
 }

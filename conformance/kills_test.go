@@ -42,7 +42,9 @@ func TestWritersKilledAtRandomLeaveWholeWrites(t *testing.T) {
 	t.Logf("%d of 80 writers were killed", killed)
 	ringOf(app).Git("fsck", "--strict")
 	app.Bashy("ring", "verify")
-	for _, todo := range rig.JSON[struct{ Todos []struct{ Title, Description string } }](app, "todo", "export").Todos {
+	for _, todo := range rig.JSON[struct {
+		Todos []struct{ Title, Description string }
+	}](app, "todo", "export").Todos {
 		if strings.HasPrefix(todo.Title, "victim") && todo.Description != body {
 			t.Errorf("%s is not whole", todo.Title)
 		}

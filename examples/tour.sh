@@ -48,6 +48,7 @@ show kb validate "$page" --from-gate "$gate" >/dev/null
 chapter "Find it again"
 show kb search conflicts
 show kb context --for "write a release note" --budget 100
+show kb retro
 
 chapter "Work two issues in parallel worktrees, and land them"
 # A stand-in for an agent CLI. With a real one: --agent claude
@@ -91,7 +92,6 @@ show sync
 
 become ann
 show sync
-show kb retro
 show ring log -n 3
 show ring verify
 

@@ -22,6 +22,9 @@ const maxMerges = 50
 type intent struct {
 	Commit string    `json:"commit"`
 	Gates  []kb.Gate `json:"gates"`
+	// Snapshot is the commit of the workspace's uncommitted edits on Head, if it had any.
+	Head     string `json:"head"`
+	Snapshot string `json:"snapshot"`
 }
 
 // rejection is a landing that the agent could mend.
@@ -64,9 +67,6 @@ func (w *Weave) land(ctx context.Context, d *dossier, output io.Writer) error {
 	}
 	if err != nil {
 		return errors.Join(err, w.enter(d, before, oneLine(fault.From(err).Message)))
-	}
-	if err := w.adopt(ctx, d, l.standing, l.snapshot); err != nil {
-		w.site.Warnf("issue %s has landed, but its workspace still shows the edits as uncommitted: %v", d.ID, err)
 	}
 	return w.closeIssue(ctx, d)
 }
@@ -139,7 +139,10 @@ func (w *Weave) tryLanding(ctx context.Context, l *landing) error {
 	if err != nil {
 		return err
 	}
-	l.Intent = &intent{merged, gates}
+	l.Intent = &intent{Commit: merged, Gates: gates}
+	if l.snapshot != l.standing.head {
+		l.Intent.Head, l.Intent.Snapshot = l.standing.head, l.snapshot
+	}
 	if err := w.save(l.dossier); err != nil {
 		return err
 	}
@@ -161,10 +164,12 @@ func (w *Weave) mergeAside(ctx context.Context, l *landing, b base, onto string)
 			Hintf("run git merge %s in %s, settle that, and pull again", l.Base, l.Path)
 		return "", &rejection{error: failure, conflicted: conflicted, onto: onto}
 	}
-	if tree == b.tree || onto != b.tip {
-		if merged, err := w.contains(ctx, onto, l.snapshot); merged || err != nil {
-			return onto, err // someone has merged it by hand
-		}
+	before := b.tree
+	if onto != b.tip {
+		before, err = w.resolve(ctx, onto+"^{tree}")
+	}
+	if tree == before || err != nil {
+		return onto, err // someone has merged it by hand
 	}
 	w.warnOfTrespasses(ctx, l, onto)
 	return w.commitTree(ctx, tree, fmt.Sprintf("Merge %s: %s\n\nWeave-Issue: %s", l.Branch, oneLine(l.issue.Title), l.ID), onto, l.snapshot)
@@ -184,6 +189,9 @@ func (w *Weave) warnOfTrespasses(ctx context.Context, l *landing, onto string) {
 // closeIssue tells the ring of a landing whose base has moved.
 func (w *Weave) closeIssue(ctx context.Context, d *dossier) error {
 	ctx = context.WithoutCancel(ctx)
+	if err := w.adoptLanded(ctx, d); err != nil {
+		w.site.Warnf("issue %s has landed, but its workspace still shows the edits as uncommitted: %v", d.ID, err)
+	}
 	err := rings.Edit(ctx, w.ring, func(tx *rings.Tx) error {
 		evidence, err := journalGates(tx, d, d.Intent.Gates)
 		if err != nil {
@@ -205,4 +213,17 @@ func (w *Weave) closeIssue(ctx context.Context, d *dossier) error {
 	err = w.enter(d, Landed, "")
 	w.syncRing(ctx)
 	return err
+}
+
+// adoptLanded makes the edits that were landed uncommitted show as committed,
+// unless the workspace has moved on.
+func (w *Weave) adoptLanded(ctx context.Context, d *dossier) error {
+	if d.Intent.Snapshot == "" {
+		return nil
+	}
+	s, err := w.stand(ctx, d)
+	if err != nil || s.head != d.Intent.Head && s.head != d.Intent.Snapshot {
+		return err
+	}
+	return w.adopt(ctx, d, s, d.Intent.Snapshot)
 }

@@ -101,14 +101,10 @@ func (w *Weave) snapshot(ctx context.Context, d *dossier, s standing) (string, e
 
 // adopt makes a snapshot the workspace's own latest commit. The files stay as they are.
 func (w *Weave) adopt(ctx context.Context, d *dossier, s standing, snapshot string) error {
-	if snapshot == s.head || !s.onBranch {
+	if s.clean() || !s.onBranch {
 		return nil
 	}
-	there := w.git.At(d.Path).WithEnv(w.fallbackIdentity(ctx)...)
-	if err := there.Run(ctx, "update-ref", "-m", "weave", d.ref(), snapshot, s.head); err != nil {
-		return err
-	}
-	return there.Run(ctx, "reset", "--quiet")
+	return w.git.At(d.Path).WithEnv(w.fallbackIdentity(ctx)...).Run(ctx, "reset", "--quiet", "--mixed", snapshot, "--")
 }
 
 // unresolved lists the files of a snapshot that still have conflict markers.

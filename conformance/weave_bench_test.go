@@ -1,0 +1,89 @@
+package conformance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/bashy/bashy/conformance/internal/rig"
+)
+
+func projectOfFiles(b *testing.B, count int) rig.Place {
+	machine := rig.NewMachine(b, b.TempDir())
+	for i := range count {
+		machine.WriteFile(fmt.Sprintf("app/src/%d/file-%d.txt", i%100, i), strings.Repeat(fmt.Sprintln("line of file", i), 50))
+	}
+	app := machine.NewProject("app")
+	app.Git("gc", "--quiet")
+	return app
+}
+
+// worktreeAdder times git worktree add, and clears the worktree away unseen.
+func worktreeAdder(app rig.Place) func() time.Duration {
+	n := 0
+	return func() time.Duration {
+		n++
+		defer app.Git("worktree", "remove", "--force", "../plain")
+		return rig.Timed(func() { app.Git("worktree", "add", "--quiet", "-b", fmt.Sprint("plain-", n), "../plain") })
+	}
+}
+
+// starter times weave start, and then releases the workspace.
+func starter(app rig.Place, pruneFlags ...string) func() time.Duration {
+	return func() time.Duration {
+		id := app.Bashy("weave", "add", "issue")
+		var path string
+		took := rig.Timed(func() { path = app.Bashy("weave", "start", id) })
+		app.In(path).WriteFile(id, "work\n")
+		time.Sleep(time.Second) // as in real work; git rereads files that are no older than their index
+		app.Bashy("weave", "pull", id)
+		app.Bashy(append([]string{"weave", "prune"}, pruneFlags...)...)
+		return took
+	}
+}
+
+func BenchmarkFirstStartAgainstWorktreeAddAt5000Files(b *testing.B) {
+	app := projectOfFiles(b, 5000)
+	rig.Compare(b, starter(app, "--spares"), worktreeAdder(app))
+}
+
+func BenchmarkRecycledStartAgainstWorktreeAddAt20000Files(b *testing.B) {
+	app := projectOfFiles(b, 20000)
+	start := starter(app)
+	start()
+	rig.Compare(b, start, worktreeAdder(app))
+}
+
+// plainFleet is what one would write without weave: it has no claims, no
+// context, no records and no recovery.
+const plainFleet = `seq 100 | xargs -P 20 -I N sh -ec '
+	flock .git/trees git worktree add --quiet --no-checkout -b issue-N ../plain/N
+	(cd ../plain/N && git checkout --quiet --force && WEAVE_ISSUE=N sh -c "$AGENT")
+	flock .git/landing git merge --quiet --no-ff --no-edit issue-N
+	flock .git/trees sh -ec "git worktree remove ../plain/N; git branch --quiet -D issue-N"'`
+
+func BenchmarkHundredIssuesAgainstAPlainScript(b *testing.B) {
+	const agent = `echo work > "$WEAVE_ISSUE.txt" && git add . && git commit --quiet --message=Work`
+	timeFleet := func(prepare, run func(rig.Place)) func() time.Duration {
+		return func() time.Duration {
+			app := projectOfFiles(b, 20).With("AGENT=" + agent)
+			app.Git("config", "user.name", "Tester")
+			app.Git("config", "user.email", "tester@example.invalid")
+			prepare(app)
+			took := rig.Timed(func() { run(app) })
+			if landed := len(strings.Fields(app.Git("ls-files", ":(glob)*.txt"))); landed != 100 {
+				b.Fatalf("%d issues landed", landed)
+			}
+			return took
+		}
+	}
+	addIssues := func(app rig.Place) {
+		for i := range 100 {
+			app.Bashy("weave", "add", fmt.Sprint("issue ", i))
+		}
+	}
+	rig.Compare(b,
+		timeFleet(addIssues, func(app rig.Place) { app.Bashy("weave", "run", "-j", "20", "--", "sh", "-c", agent) }),
+		timeFleet(func(rig.Place) {}, func(app rig.Place) { app.Must("sh", "-c", plainFleet) }))
+}
