@@ -17,6 +17,7 @@ type invocation struct {
 	ShellName string // the first word of its command line
 	InputFlag string // "c", "s" or nothing, for $-
 	Plain     bool   // it was called bash or sh, and so is only Bash
+	Sharp     bool   // all that it runs is Bash#
 	Ignored   sys.SignalSet
 }
 
@@ -127,6 +128,8 @@ func (c *commandLine) readLongOptions() {
 			c.sh.exit(c.sh.printf("GNU bash, version %s(1)-release (%s)\nThis is bashy, a compatible shell.\n", Version, triple))
 		case "help":
 			c.sh.exit(c.sh.printf("GNU bash, version %[2]s(1)-release-(%[3]s)\n"+usage, c.sh.Name, Version, triple))
+		case "bashsharp":
+			c.chooseSharp()
 		default:
 			if strings.HasPrefix(c.args[0], "--") {
 				c.refuseOption(c.args[0])
@@ -241,7 +244,7 @@ func (c *commandLine) run() {
 		s = sh.newScript(text, "-c", 1)
 		s.exhausted = func() bool { return strings.TrimSpace(text.Rest) == "" }
 	case !c.stdin:
-		s = sh.newScript(&source.Text{Rest: sh.openScript(operand)}, "", 1)
+		s = sh.newScript(&source.Text{Rest: sh.enterScript(operand)}, "", 1)
 	case c.interactive:
 		sh.interact()
 		return

@@ -25,7 +25,7 @@ type script struct {
 
 func (sh *Shell) readerOptions() source.Options {
 	options := source.Options{
-		Extglob: sh.on(optExtglob), Posix: sh.on(optPosix),
+		Extglob: sh.on(optExtglob), Posix: sh.on(optPosix), Blocks: sh.sharp(),
 		NoComments: sh.on(optInteractive) && !sh.on(optInteractiveComments),
 		Warn: func(line int, message string) {
 			sh.printError(sh.location(sh.sourceName(), line) + message + "\n")

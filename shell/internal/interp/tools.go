@@ -20,7 +20,7 @@ func (sh *Shell) inProcessTool(name, path string) tool.Func {
 		return nil
 	}
 	dir := filepath.Dir(path)
-	systems := (dir == "/bin" || dir == "/usr/bin") && (runtime.GOOS == "linux" || setting == "on")
+	systems := (dir == "/bin" || dir == "/usr/bin") && (runtime.GOOS == "linux" || setting == "on" || sh.sharp())
 	if path != "" && !systems {
 		return nil
 	}
@@ -83,6 +83,9 @@ func (sh *Shell) hostStream(n int) io.ReadWriter {
 }
 
 func (sh *Shell) registered(args []string) Program {
+	if verb := sh.bareVerb(args[0]); verb != nil {
+		return verb
+	}
 	if sh.world.Registered == nil || sh.world.invoked.Plain || hasSlash(args[0]) {
 		return nil
 	}

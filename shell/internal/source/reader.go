@@ -35,6 +35,7 @@ type Options struct {
 	Extglob    bool
 	Posix      bool
 	NoComments bool
+	Blocks     bool                                     // Bash#'s ~~~ blocks
 	Alias      func(name string) (text string, ok bool) // nil if aliases are off
 	Warn       func(line int, message string)           // may be nil
 }

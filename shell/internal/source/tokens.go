@@ -58,7 +58,7 @@ func (r *Reader) peekAt(at position) *token {
 
 // commandToken peeks at a token that may name a command, and so an alias.
 func (r *Reader) commandToken() *token {
-	for r.peekAt(commandPosition); r.expandAlias(); {
+	for r.peekAt(commandPosition); r.expandAlias() || r.openBlock(); {
 		r.peekAt(commandPosition)
 	}
 	return &r.tok
