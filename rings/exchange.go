@@ -42,6 +42,9 @@ func (r *Ring) converse(ctx context.Context, talk func(context.Context, *exchang
 	if err != nil {
 		return x.report, err
 	}
+	if r.Site.Scratch() != "" {
+		return x.report, fault.Precondition("these are scratch rings, which never sync").Hintf("sync once the candidate is approved")
+	}
 	if remote.URL == "" {
 		return x.report, fault.Precondition("the %s ring has no remote", r.Scope).Try("ring remote --ring %s URL", r.Scope)
 	}
@@ -99,6 +102,9 @@ func (x *exchange) absorb(ctx context.Context) error {
 			return tip, err
 		}
 		if came, err = x.ring.changes(x.repo, tip, joined); err != nil {
+			return tip, err
+		}
+		if err := x.ring.noticeKindsOf(came); err != nil {
 			return tip, err
 		}
 		came, found, err = x.partConflicts(joined, came)

@@ -1,6 +1,7 @@
 package rings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -46,10 +47,11 @@ func (r *Ring) git() git.Runner {
 
 // localPath is this ring's own place under a folder of BASHY_HOME, or "".
 func (r *Ring) localPath(folder string) string {
-	if r.Site.Home() == "" {
+	home := cmp.Or(r.Site.Scratch(), r.Site.Home())
+	if home == "" {
 		return ""
 	}
-	return filepath.Join(r.Site.Home(), folder, fmt.Sprintf("%s-%s", r.Scope, objects.Digest([]byte(r.Dir))[:16]))
+	return filepath.Join(home, folder, fmt.Sprintf("%s-%s", r.Scope, objects.Digest([]byte(r.Dir))[:16]))
 }
 
 // explain gives a storage failure the ring's path and a next step.

@@ -122,7 +122,7 @@ func (s *Site) Ring(scope Scope) (*Ring, error) {
 	default:
 		ring.Dir = filepath.Join(s.ConfigDir(), "agents", agentFolder(s.Actor.Name()))
 	}
-	return ring, nil
+	return s.divert(ring), nil
 }
 
 // Reach returns the ring of the given scope or, for the empty scope, every

@@ -30,9 +30,11 @@ const (
 	NotTrusted Verdict = "untrusted"
 )
 
+const trustFolder = "bashy.trust"
+
 // Verdicts are empty files in the ring's git directory, where no sync reaches.
 func (r *Ring) verdictPath(verdict Verdict, subject string) string {
-	return filepath.Join(r.Dir, "bashy.trust", string(verdict)+"-"+objects.Digest([]byte(subject)))
+	return filepath.Join(r.Dir, trustFolder, string(verdict)+"-"+objects.Digest([]byte(subject)))
 }
 
 func (r *Ring) hasVerdict(verdict Verdict, subject string) bool {
@@ -60,7 +62,7 @@ func (r *Ring) dropVerdict(verdict Verdict, subject string) error {
 
 // Allow lets this version of the code run here.
 func (r *Ring) Allow(code Code) error {
-	return r.explain(errors.Join(r.addVerdict(Allowed, code.Text), r.dropVerdict(Denied, code.Text)))
+	return r.explain(errors.Join(r.addVerdict(Allowed, code.Text), r.dropVerdict(Denied, code.Text), r.Notice(code.Kind)))
 }
 
 // Deny keeps this version of the code from running here.
@@ -83,6 +85,10 @@ func (r *Ring) trustWritten(written []Code) error {
 	}
 	return nil
 }
+
+// Disown keeps the transaction's writes so far from vouching for their code:
+// it is for an edit that only moves or adjusts what may have come from elsewhere.
+func (tx *Tx) Disown() { tx.written = nil }
 
 // Judge gives the verdict on each piece of code.
 func (r *Ring) Judge(ctx context.Context, codes ...Code) ([]Verdict, error) {

@@ -20,6 +20,8 @@ import (
 type Program struct {
 	Nouns []Noun
 	Kinds func() []rings.AnyKind
+	// Registered finds the registered command that at.Args[0] names, or returns nil.
+	Registered func(p *Program, at shell.Invocation) shell.Program
 }
 
 // Origin says where a verb's command line stood.
@@ -120,6 +122,13 @@ func (c *Call) run(verb Verb, words []string) (Result, error) {
 	return verb.Action.run(parsed.args, c)
 }
 
+// Site is where an invocation stands, for what must be looked up before any
+// flag is read. Nothing hears its warnings.
+func (p *Program) Site(at shell.Invocation) *rings.Site {
+	actor, _ := identify("", at.Env) // the verb that runs next reports a bad name
+	return &rings.Site{Dir: at.Dir, Env: at.Env, Actor: actor, Kinds: p.Kinds()}
+}
+
 // Host is what the shell needs of the rest of bashy. In a shell with this
 // host, verbs that stand in a -c string count as typed.
 func (p *Program) Host() shell.Host { return p.host(Typed) }
@@ -136,6 +145,7 @@ func (p *Program) host(typedOrigin Origin) shell.Host {
 			}
 			return func(ctx context.Context, in shell.Invocation) int { return p.Run(ctx, in, origin) }
 		},
+		Registered: func(at shell.Invocation) shell.Program { return p.Registered(p, at) },
 		Diff: func(before, after []string) []shell.Edit {
 			edits := objects.DiffLines(before, after)
 			converted := make([]shell.Edit, len(edits))

@@ -11,13 +11,14 @@ import (
 	"github.com/bashy/bashy/rings/catalog"
 	"github.com/bashy/bashy/rings/kb"
 	"github.com/bashy/bashy/rings/mail"
+	"github.com/bashy/bashy/rings/versions"
 	"github.com/bashy/bashy/rings/work"
 	"github.com/bashy/bashy/weave"
 )
 
 // Program is the table of nouns, in the order that help shows them.
 func Program() *frame.Program {
-	return &frame.Program{Kinds: kinds, Nouns: []frame.Noun{
+	return &frame.Program{Kinds: kinds, Registered: registered, Nouns: []frame.Noun{
 		{Name: "kb", Summary: "Record, find and validate knowledge.", Verbs: kbVerbs},
 		{Name: "recall", Summary: "Search the knowledge in every ring.", Verbs: recallVerbs},
 		{Name: "graph", Summary: "Share memory about files and symbols.", Verbs: graphVerbs},
@@ -32,6 +33,8 @@ func Program() *frame.Program {
 		{Name: "meet", Summary: "Talk in standing meetings.", Verbs: meetVerbs},
 		{Name: "bus", Summary: "Publish and subscribe to notices.", Verbs: busVerbs},
 		{Name: "role", Summary: "Hold an address that outlives you.", Verbs: roleVerbs},
+
+		{Name: "commands", Summary: "List the commands, and register your own.", Verbs: commandVerbs},
 
 		{Name: "agent", Summary: "Catalog the agents that can be launched.", Verbs: agentVerbs},
 		{Name: "tool", Summary: "Catalog agent CLIs and their launch lines.", Verbs: toolVerbs},
@@ -49,6 +52,7 @@ func kinds() []rings.AnyKind {
 		work.Kinds(),
 		mail.Kinds(),
 		catalog.Kinds(),
+		versions.Kinds(),
 		weave.Kinds(),
 	)
 }

@@ -97,7 +97,7 @@ func (r *trustReport) Render(s *frame.Screen) {
 
 // trustSubject is what allow and deny act on.
 type trustSubject struct {
-	Name   string `arg:"" optional:"" help:"A name from trust list: a todo's id, gate, setup, a command or a skill."`
+	Name   string `arg:"" optional:"" help:"A name from trust list: a todo's id, gate, setup, a command, a skill, a shaped verb or a candidate's id."`
 	Remote string `placeholder:"URL" help:"The remote of a ring, in place of a name."`
 	frame.InRing
 }
@@ -119,7 +119,7 @@ func (a trustSubject) find(c *frame.Call) (*trustReport, error) {
 	report.Remotes = slices.DeleteFunc(report.Remotes, func(r trustedRemote) bool { return a.Remote == "" || !slices.Contains(spellings, r.URL) })
 	exact := slices.ContainsFunc(report.Code, func(code trustedCode) bool { return code.Name == a.Name })
 	report.Code = slices.DeleteFunc(report.Code, func(code trustedCode) bool {
-		isID := len(code.Name) == rings.IDLength && strings.Trim(code.Name, "0123456789abcdef") == ""
+		isID := len(code.Name) >= rings.IDLength && strings.Trim(code.Name, "0123456789abcdef") == ""
 		return a.Name == "" || code.Name != a.Name && (exact || !isID || !strings.HasPrefix(code.Name, a.Name))
 	})
 	switch {
