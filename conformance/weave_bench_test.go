@@ -57,11 +57,11 @@ func BenchmarkRecycledStartAgainstWorktreeAddAt20000Files(b *testing.B) {
 
 // plainFleet is what one would write without weave: it has no claims, no
 // context, no records and no recovery.
-const plainFleet = `seq 100 | xargs -P 20 -I N sh -ec '
-	flock .git/trees git worktree add --quiet --no-checkout -b issue-N ../plain/N
-	(cd ../plain/N && git checkout --quiet --force && WEAVE_ISSUE=N sh -c "$AGENT")
-	flock .git/landing git merge --quiet --no-ff --no-edit issue-N
-	flock .git/trees sh -ec "git worktree remove ../plain/N; git branch --quiet -D issue-N"'`
+const plainFleet = `seq 100 | xargs -P 20 -I {} sh -ec '
+	flock .git/trees git worktree add --quiet --no-checkout -b issue-{} ../plain/{}
+	(cd ../plain/{} && git checkout --quiet --force && WEAVE_ISSUE={} sh -c "$AGENT")
+	flock .git/landing git merge --quiet --no-ff --no-edit issue-{}
+	flock .git/trees sh -ec "git worktree remove ../plain/{}; git branch --quiet -D issue-{}"'`
 
 func BenchmarkHundredIssuesAgainstAPlainScript(b *testing.B) {
 	const agent = `echo work > "$WEAVE_ISSUE.txt" && git add . && git commit --quiet --message=Work`

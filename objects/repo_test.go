@@ -1,0 +1,131 @@
+package objects
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+func gitIn(t *testing.T, dir string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command("git", append([]string{"--git-dir=" + dir}, args...)...)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+// commitFiles writes the files that edit returns, given a way to read the present ones.
+func commitFiles(t *testing.T, dir string, edit func(read func(path string) string) map[string]string) {
+	repo := Open(dir)
+	defer repo.Close()
+	err := repo.Update(t.Context(), func(tip Hash) (Hash, error) {
+		commit, err := repo.Commit(tip)
+		if err != nil {
+			return tip, err
+		}
+		edits := map[string]Entry{}
+		for path, content := range edit(func(path string) string { return readFile(t, repo, commit.Tree, path) }) {
+			edits[path] = FileEntry(repo.StageBlob([]byte(content)))
+		}
+		tree, err := repo.StageTree(commit.Tree, edits)
+		return repo.StageCommit(Commit{Tree: tree, Parents: []Hash{tip}, Author: "a <b>\n", When: time.Now(), Message: "edit"}), err
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func readFile(t *testing.T, repo *Repo, tree Hash, path string) string {
+	var content []byte
+	entry, err := repo.Lookup(tree, path)
+	if entry.Exists() {
+		content, err = repo.Blob(entry.Hash)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+	return string(content)
+}
+
+func TestWritersInOneProcessTakeTurns(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "ring.git")
+	var writers sync.WaitGroup
+	for range 40 {
+		writers.Go(func() {
+			commitFiles(t, dir, func(read func(string) string) map[string]string {
+				count, _ := strconv.Atoi(read("count"))
+				return map[string]string{"count": strconv.Itoa(count + 1)}
+			})
+		})
+	}
+	writers.Wait()
+	if count := gitIn(t, dir, "show", "main:count"); count != "40" {
+		t.Errorf("the count is %s", count)
+	}
+}
+
+func TestGitAndWeReadEachOthersPacks(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "ring.git")
+	// "a.b" and "a-" sort before the folder "a" only in git's order.
+	files := map[string]string{"a/x": "1", "a.b": "2", "a-": "3", "a0": ""}
+	for round := range 3 {
+		for i := range 2 * packThreshold {
+			files[fmt.Sprintf("d/%d/%d", i%7, i)] = strings.Repeat(fmt.Sprintln("a line that deltas share", i), 100) + strconv.Itoa(round)
+		}
+		commitFiles(t, dir, func(func(string) string) map[string]string { return files })
+	}
+	gitIn(t, dir, "fsck", "--strict", "--full")
+
+	repo := Open(dir) // it stays open while git replaces the packs
+	defer repo.Close()
+	for _, deltas := range []string{"true", "false"} {
+		gitIn(t, dir, "-c", "repack.useDeltaBaseOffset="+deltas, "repack", "-adf")
+		gitIn(t, dir, "pack-refs", "--all")
+		tip, _ := repo.Ref(Branch)
+		commit, err := repo.Commit(tip)
+		if err != nil || tip.IsZero() {
+			t.Fatalf("the tip is %s: %v", tip, err)
+		}
+		for path, want := range files {
+			if got := readFile(t, repo, commit.Tree, path); got != want {
+				t.Fatalf("%s is %q", path, got)
+			}
+		}
+		repo.Close()
+	}
+}
+
+func TestAnEmptyObjectFileIsHealed(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "ring.git")
+	commitFiles(t, dir, func(func(string) string) map[string]string { return map[string]string{"a": "same"} })
+	repo := Open(dir)
+	if err := os.WriteFile(repo.loosePath(repo.StageBlob([]byte("same"))), nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	commitFiles(t, dir, func(func(string) string) map[string]string { return map[string]string{"b": "same"} })
+	gitIn(t, dir, "fsck", "--strict")
+}
+
+func TestATreeThatNamesItselfManyTimesIsRefused(t *testing.T) {
+	repo := Open(t.TempDir())
+	entry := FileEntry(repo.StageBlob(nil))
+	for range 10 {
+		entries := map[string]Entry{}
+		for i := range 10 {
+			entries[strconv.Itoa(i)] = entry
+		}
+		entry = Entry{Hash: repo.stageEntries(entries), mode: modeTree}
+	}
+	if err := repo.Changes(Hash{}, entry.Hash, func(Change) error { return nil }); err == nil || !strings.Contains(err.Error(), "too large") {
+		t.Errorf("ten billion files gave %v", err)
+	}
+}
