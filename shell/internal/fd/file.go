@@ -39,8 +39,14 @@ func newFile(s stream) *File {
 // FromOS returns a File that owns f.
 func FromOS(f *os.File) *File { return newFile(&osStream{file: f}) }
 
-// Borrow returns a File that leaves f open.
-func Borrow(f *os.File) *File { return newFile(&osStream{file: f, borrowed: true}) }
+// Borrow returns a File that leaves f open. Where it can, it has a descriptor
+// of its own, which a background job keeps after the caller has closed f.
+func Borrow(f *os.File) *File {
+	if own, err := sys.Duplicate(f); err == nil {
+		return FromOS(own)
+	}
+	return newFile(&osStream{file: f, borrowed: true})
+}
 
 // Hold adds a holder.
 func (f *File) Hold() *File {

@@ -102,7 +102,7 @@ func (sh *Shell) runInProcess(child *Shell, b *body) *member {
 	child.becomeProcess(sh.world.ctx)
 	m := sh.jobs.newMember(child.proc.pid)
 	sh.world.inProcess.Add(1)
-	sh.world.tasks.Go(func() {
+	sh.world.goTask(func() {
 		defer sh.world.inProcess.Add(-1)
 		m.end(child.liveHere(b))
 	})
@@ -112,8 +112,16 @@ func (sh *Shell) runInProcess(child *Shell, b *body) *member {
 func (sh *Shell) watch(process Process, group grouping) *member {
 	m := sh.jobs.newMember(process.PID())
 	w := sh.world
-	w.tasks.Go(func() { m.end(w.waitOrKill(process, group)) })
+	w.goTask(func() { m.end(w.waitOrKill(process, group)) })
 	return m
+}
+
+func (w *world) goTask(run func()) {
+	w.tasks.Add(1)
+	go func() {
+		defer w.tasks.Add(-1)
+		run()
+	}()
 }
 
 func (sh *Shell) endedMember(exit sys.Exit) *member {

@@ -128,8 +128,8 @@ type world struct {
 
 	virtual     sync.Map // pid to *process, for jobs and subshells that run in process
 	virtualPIDs atomic.Int32
-	tasks       sync.WaitGroup // everything that runs in the background
-	inProcess   atomic.Int32   // how many of those would end with this process
+	tasks       atomic.Int32 // how many run in the background
+	inProcess   atomic.Int32 // how many of those would end with this process
 }
 
 // shared is a value that a shell copies before it first changes it.

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -51,6 +52,9 @@ func Run(ctx context.Context, config Config, in Invocation) int {
 	for _, sink := range sinks {
 		sink.Wait(ctx)
 	}
+	if ctx.Err() != nil {
+		awaitNone(&sh.world.tasks, time.Second) // so that they are dead when the caller goes on
+	}
 	return exit.Status
 }
 
@@ -75,13 +79,17 @@ func Main(config Config) int {
 			sh.invoke(os.Args, os.Environ())
 		})
 	}
-	for deadline := time.Now().Add(farewell); w.inProcess.Load() > 0 && time.Now().Before(deadline); {
-		time.Sleep(farewell / 500)
-	}
+	awaitNone(&w.inProcess, farewell)
 	if exit.Signal != 0 {
 		sys.Die(exit.Signal)
 	}
 	return exit.Status
+}
+
+func awaitNone(running *atomic.Int32, limit time.Duration) {
+	for deadline := time.Now().Add(limit); running.Load() > 0 && time.Now().Before(deadline); {
+		time.Sleep(100 * time.Microsecond)
+	}
 }
 
 func (sh *Shell) findDirectory(during string) {

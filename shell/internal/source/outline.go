@@ -42,7 +42,7 @@ func (o *outline) parse(r *Reader) ast.Command {
 	}
 	file, err := o.parser.Parse(bytes.NewReader(o.text), "")
 	if err != nil {
-		r.fail("syntax error: "+err.Error(), r.quotedLine())
+		r.fail("internal error: the outline of this command was refused: "+err.Error(), r.quotedLine())
 	}
 	return o.list(file.Stmts)
 }

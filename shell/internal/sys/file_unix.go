@@ -180,3 +180,12 @@ func Rename(from, to string) error {
 	}
 	return nil
 }
+
+// Duplicate returns another descriptor for f.
+func Duplicate(f *os.File) (*os.File, error) {
+	n, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 3)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(n), f.Name()), nil
+}

@@ -206,3 +206,6 @@ func (Resource) Set(Limit) error { return errors.ErrUnsupported }
 
 // Rename renames a file.
 func Rename(from, to string) error { return os.Rename(from, to) }
+
+// Duplicate is not needed on Windows, where os.File itself guards against use after Close.
+func Duplicate(*os.File) (*os.File, error) { return nil, errors.ErrUnsupported }
