@@ -85,8 +85,12 @@ func TestScriptOnStandardInputIsReadNoFurtherThanNeeded(t *testing.T) {
 
 func TestJobOutlivesTheShell(t *testing.T) {
 	m := withBashy(t)
-	expect(t, rig.Finish(m.bash("-c", `mkfifo gate answer; x=kept; { read <gate; echo $x >answer; } >/dev/null 2>&1 &`)), 0, "")
-	expect(t, rig.Finish(m.bash("-c", `echo >gate; cat answer`)), 0, "kept")
+	expect(t, rig.Finish(m.bash("-c", `mkfifo gate answer`)), 0, "")
+	for _, job := range []string{"job", "{ job; }", "(job)", "while :; do job; exit; done"} {
+		// Finish returns only if the job has let go of the shell's output.
+		expect(t, rig.Finish(m.bash("-c", `x=kept; job() { read <gate; echo $x >answer; }; `+job+` >/dev/null 2>&1 &`)), 0, "")
+		expect(t, rig.Finish(m.bash("-c", `echo >gate; cat answer`)), 0, "kept")
+	}
 }
 
 func TestExecKeepsThePid(t *testing.T) {

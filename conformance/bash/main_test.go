@@ -7,12 +7,18 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/bashy/bashy/conformance/internal/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	for n := 3; n < 256; n++ { // scripts see which descriptors are taken
+		syscall.CloseOnExec(n)
+	}
+	rig.Main(m)
+}
 
 // machine is a home in which the name bash is one particular shell.
 type machine struct {

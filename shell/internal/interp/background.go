@@ -111,8 +111,12 @@ func (sh *Shell) runInProcess(child *Shell, b *body) *member {
 
 func (sh *Shell) watch(process Process, group grouping) *member {
 	m := sh.jobs.newMember(process.PID())
-	w := sh.world
-	w.goTask(func() { m.end(w.waitOrKill(process, group)) })
+	w, parent := sh.world, sh.proc
+	w.goTask(func() {
+		exit := w.waitOrKill(process, group)
+		parent.childEnded()
+		m.end(exit)
+	})
 	return m
 }
 
@@ -137,8 +141,10 @@ func (c compiler) background(node *ast.Background) code {
 		if !inner.Negated && !inner.Timed {
 			stages = c.stages(inner)
 		}
-	case *ast.Subshell:
-		stages = []*body{c.body(inner.Body)}
+	case *ast.Subshell, *ast.Redirected:
+		if subshell := asSubshell(inner); subshell != nil {
+			stages = []*body{c.body(subshell.Body)}
+		}
 	}
 	if stages == nil {
 		stages = []*body{c.body(node.Body)}

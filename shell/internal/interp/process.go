@@ -119,12 +119,19 @@ func (p *process) deliver(sig sys.Signal) {
 	p.raiseAlert()
 }
 
+func (p *process) childEnded() {
+	if sys.SignalSet(p.caught.Load()).Has(sys.SIGCHLD) {
+		p.deliver(sys.SIGCHLD)
+	}
+}
+
 // receive takes a signal that reached the real process.
 func (w *world) receive(sig sys.Signal) {
 	p := w.root
 	caught := sys.SignalSet(p.caught.Load()).Has(sig)
 	switch {
 	case sig == syscall.SIGPIPE: // any subshell may have caused it, and the writer has seen EPIPE
+	case sig == sys.SIGCHLD: // childEnded tells of it, at a moment that does not vary
 	case caught:
 		if sig == syscall.SIGINT {
 			(*p.interrupt.Load())(signalled(sig))

@@ -35,6 +35,7 @@ func (sh *Shell) runProgram(args []string, final bool) int {
 		sh.becomeProgram(path, args, sh.environ())
 	}
 	exit, pid := sh.runFile(path, args, sh.environ())
+	sh.proc.childEnded()
 	sh.reportSignal(exit, pid, sh.command)
 	return exit.Status
 }

@@ -50,12 +50,8 @@ func (c compiler) redirects(nodes []*ast.Redirect) (redirects []*redirect) {
 }
 
 func (c compiler) redirected(node *ast.Redirected) code {
-	if subshell, ok := node.Body.(*ast.Subshell); ok { // its redirections are made inside it
-		inner := &ast.Redirected{Line: node.Line, Body: subshell.Body, Redirects: node.Redirects}
-		if _, nested := subshell.Body.(*ast.Subshell); nested {
-			inner.Body = &ast.Group{Body: subshell.Body}
-		}
-		return c.subshell(&ast.Subshell{Line: subshell.Line, Body: inner})
+	if subshell := asSubshell(node); subshell != nil {
+		return c.subshell(subshell)
 	}
 	redirects, body := c.redirects(node.Redirects), c.command(node.Body)
 	feeds := slices.ContainsFunc(node.Redirects, func(r *ast.Redirect) bool { return r.Target() == 0 })
@@ -67,12 +63,38 @@ func (c compiler) redirected(node *ast.Redirected) code {
 		mark := len(sh.savedFiles)
 		defer sh.restoreFiles(mark)
 		if sh.Line = node.Line; sh.redirect(redirects) {
+			sh.settleRedirects(node, mark)
 			body(sh)
 			return
 		}
 		sh.restoreFiles(mark)
 		sh.finish(1)
 	})
+}
+
+// asSubshell returns the subshell that node is, with any redirections moved inside it, or nil.
+func asSubshell(node ast.Command) *ast.Subshell {
+	redirected, ok := node.(*ast.Redirected)
+	if !ok {
+		subshell, _ := node.(*ast.Subshell)
+		return subshell
+	}
+	subshell, ok := redirected.Body.(*ast.Subshell)
+	if !ok {
+		return nil
+	}
+	inner := *redirected
+	inner.Body = &ast.Group{Body: subshell.Body}
+	return &ast.Subshell{Line: subshell.Line, Body: &inner}
+}
+
+// settleRedirects lets go of what node's redirections replaced, if node is all
+// that this subshell runs. So `daemon >log &` holds nobody's pipe open.
+func (sh *Shell) settleRedirects(node ast.Command, mark int) {
+	if node == sh.wholeBody {
+		sh.wholeBody, sh.keepRedirects = nil, true
+		sh.restoreFiles(mark)
+	}
 }
 
 // replaceFile puts f, which it takes, at n until restoreFiles.

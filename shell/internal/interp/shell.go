@@ -39,6 +39,7 @@ type Shell struct {
 	statusBeforeReturn int
 
 	command       ast.Command // for BASH_COMMAND
+	wholeBody     ast.Command // all that this subshell runs
 	finalSimple   *ast.Simple // the last thing that this shell will run, if known
 	finalDepth    int         // the Depth at which that holds
 	launching     *launch     // set while a background command is being started

@@ -185,9 +185,13 @@ func (s *simple) withCommand(sh *Shell, args []string) int {
 		sh.traceCommand(args, compounds)
 	}
 	if s.redirects != nil {
-		defer sh.restoreFiles(len(sh.savedFiles))
+		mark := len(sh.savedFiles)
+		defer sh.restoreFiles(mark)
 		if !t.redirect(sh, s.redirects) {
 			return 1
+		}
+		if sh.ownsProc {
+			sh.settleRedirects(s.node, mark)
 		}
 	}
 	if t.function != nil {

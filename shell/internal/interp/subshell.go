@@ -75,7 +75,7 @@ func (sh *Shell) live(b *body) sys.Exit {
 }
 
 func (sh *Shell) liveHere(b *body) sys.Exit {
-	sh.finalSimple, sh.finalDepth = finalSimple(b.node), sh.Depth
+	sh.wholeBody, sh.finalSimple, sh.finalDepth = b.node, finalSimple(b.node), sh.Depth
 	return sh.lifetime(b.run)
 }
 
@@ -89,6 +89,8 @@ func finalSimple(node ast.Command) *ast.Simple {
 	case *ast.AndOr:
 		return finalSimple(node.Right)
 	case *ast.Redirected:
+		return finalSimple(node.Body)
+	case *ast.Group:
 		return finalSimple(node.Body)
 	}
 	return nil

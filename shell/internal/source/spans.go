@@ -207,7 +207,11 @@ func (r *Reader) nestedCommands(closer string) {
 // scan returns how much of text the function read takes, or -1 on an error.
 func scan(text string, posix bool, read func(*Reader)) (size int) {
 	var err *Error
-	size = -1
+	defer func() {
+		if err != nil {
+			size = -1
+		}
+	}()
 	defer catch(&err)
 	r := NewReader(&Text{text}, 1)
 	r.Extglob, r.Posix = true, posix

@@ -112,11 +112,11 @@ func (r *Reader) lex(at position) token {
 	}
 	r.leaveAliases()
 	start := r.pos
-	switch {
-	case c == endOfText:
+	switch c {
+	case endOfText:
 		r.readHereDocs()
 		return token{kind: endToken}
-	case c == '\n':
+	case '\n':
 		r.pos++
 		r.readHereDocs()
 		return token{kind: newlineToken, text: "\n"}

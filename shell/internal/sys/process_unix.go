@@ -34,8 +34,15 @@ func Start(l Launch) (*Process, error) {
 	}
 	p := &Process{stops: l.Stops}
 	var err error
-	withUmask(l.Umask, func() { p.pid, err = syscall.ForkExec(l.Path, l.Args, &attr) })
-	return p, err
+	// A script that has just been written is busy for as long as a child that
+	// another goroutine forked meanwhile has not reached its exec.
+	for wait := time.Millisecond; ; wait *= 2 {
+		withUmask(l.Umask, func() { p.pid, err = syscall.ForkExec(l.Path, l.Args, &attr) })
+		if !errors.Is(err, unix.ETXTBSY) || wait > 100*time.Millisecond {
+			return p, err
+		}
+		time.Sleep(wait)
+	}
 }
 
 // PID returns the process's id.
