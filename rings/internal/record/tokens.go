@@ -15,8 +15,8 @@ type token struct {
 // commas and colons, so a value can be rebuilt in its own order.
 func tokens(value json.RawMessage) iter.Seq[token] {
 	return func(yield func(token) bool) {
-		for start, end := 0, 0; start < len(value); start = end + 1 {
-			end = start
+		for start := 0; start < len(value); {
+			end := start
 			next := token{text: string(value[start : start+1])}
 			if value[start] == '"' {
 				for end++; value[end] != '"'; end++ {
@@ -29,6 +29,7 @@ func tokens(value json.RawMessage) iter.Seq[token] {
 			if !yield(next) {
 				return
 			}
+			start = end + 1
 		}
 	}
 }
