@@ -87,6 +87,17 @@ func (System) Chtimes(path string, accessed, modified time.Time) error {
 	return os.Chtimes(path, accessed, modified)
 }
 
+// Lchtimes implements Effects.
+func (System) Lchtimes(path string, accessed, modified time.Time) error {
+	return sys.Lchtimes(path, accessed, modified)
+}
+
+// Mknod implements Effects.
+func (System) Mknod(path string, mode fs.FileMode, major, minor uint32) (err error) {
+	sys.Unmasked(mode.Perm(), func() { err = sys.Mknod(path, mode, major, minor) })
+	return err
+}
+
 // Start implements Effects.
 func (System) Start(l sys.Launch) (Process, error) { return sys.Start(l) }
 

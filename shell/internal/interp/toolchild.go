@@ -45,7 +45,7 @@ func (sh *Shell) startForTool(ctx context.Context, cmd tool.Command) (tool.Proce
 	c.group.own = c.group.own || cmd.OwnGroup
 	sh.becomeProcess(ctx)
 	var process Process
-	if sh.inProcessTool(cmd.Args[0], path) == nil && (cmd.Args[0] != "bashy" || sh.world.invoked.Plain) {
+	if sh.inProcessTool(cmd.Args[0], path) == nil && standIn(cmd.Args[0], path) == nil && (cmd.Args[0] != "bashy" || sh.world.invoked.Plain) {
 		var err error
 		if process, err = c.start(path, cmd); err != nil {
 			sh.lifetime(func(*Shell) {})
@@ -60,6 +60,15 @@ func (sh *Shell) startForTool(ctx context.Context, cmd tool.Command) (tool.Proce
 		}
 	}()
 	return c, nil
+}
+
+// standIn is the builtin that runs for a program which every system has, such
+// as xargs's echo, when PATH lacks it.
+func standIn(name, path string) *builtin {
+	if path != "" || !slices.Contains([]string{"echo", "printf", "true", "false", "test", "[", "pwd", "kill"}, name) {
+		return nil
+	}
+	return findBuiltin(name)
 }
 
 // adoptEnviron makes env the clone's exported variables.
@@ -134,6 +143,10 @@ func (c *toolChild) start(path string, cmd tool.Command) (Process, error) {
 
 func (c *toolChild) run(process Process, path string, cmd tool.Command) {
 	sh := c.sh
+	if b := standIn(cmd.Args[0], path); b != nil {
+		sh.Status = sh.runBuiltin(b, cmd.Args[1:])
+		return
+	}
 	if process == nil {
 		status, handled := sh.runInternal(cmd.Args, path)
 		if sh.Status = status; handled {

@@ -96,4 +96,8 @@ type Files interface {
 	Chmod(path string, mode fs.FileMode) error
 	Lchown(path string, uid, gid int) error
 	Chtimes(path string, accessed, modified time.Time) error
+	// Lchtimes sets both times of a symbolic link itself.
+	Lchtimes(path string, accessed, modified time.Time) error
+	// Mknod makes the FIFO, socket or device that mode's type says.
+	Mknod(path string, mode fs.FileMode, major, minor uint32) error
 }

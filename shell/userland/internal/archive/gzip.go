@@ -20,6 +20,7 @@ const gzipOptions = `
 	-f --force  overwrite files
 	-k --keep  keep the input files
 	-n --no-name  store no name or time
+	-r --recursive  work on the files in directories
 	-t --test  only check compressed files
 	-1 --fast  compress fastest
 	-2  compress at level 2
@@ -66,6 +67,11 @@ func runGzip(r *cli.Run) {
 			r.Operands = slices.Concat(r.Operands[:i], []string{name + ".gz"}, r.Operands[i+1:])
 		}
 	}
+	if r.Has("r") && len(r.Operands) > 0 {
+		if r.Operands = filesUnder(r, r.Operands); len(r.Operands) == 0 {
+			return
+		}
+	}
 	r.EachInput(func(in *cli.Reader) {
 		switch {
 		case r.Has("t"):
@@ -76,6 +82,22 @@ func runGzip(r *cli.Run) {
 			replaceFile(r, in)
 		}
 	})
+}
+
+// filesUnder replaces each directory by the files in it that are to be converted.
+func filesUnder(r *cli.Run, names []string) (files []string) {
+	for _, name := range names {
+		entries, err := r.ReadDir(name)
+		if err != nil {
+			files = append(files, name)
+		}
+		for _, entry := range entries {
+			if entry.IsDir() || entry.Type().IsRegular() && strings.HasSuffix(entry.Name(), ".gz") == r.Has("d", "t") {
+				files = append(files, filesUnder(r, []string{cli.Join(name, entry.Name())})...)
+			}
+		}
+	}
+	return files
 }
 
 // transform says whether all of the input was converted.

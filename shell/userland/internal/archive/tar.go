@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/bashy/bashy/shell/userland/internal/cli"
+	"github.com/bashy/bashy/shell/userland/internal/clock"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
 
@@ -35,6 +36,13 @@ var Tar = cli.Tool{
 		-o --no-same-owner  do not restore owners, even as root
 		--strip-components=N  drop N leading parts of each name
 		--exclude=GLOB  skip names that match GLOB
+		--wildcards  take the names to unpack or list as globs
+		-h --dereference  store what symbolic links lead to
+		--owner=ID  store this number as each file's user
+		--group=ID  store this number as each file's group
+		--numeric-owner  store and list numbers, not names
+		--mtime=DATE  store this as each file's time
+		--sort=ORDER  store the files of a directory by name, or as they come (none)
 		-v --verbose  name each file`,
 }
 
@@ -103,13 +111,40 @@ type packer struct {
 	self    fs.FileInfo
 	names   io.Writer // for -v
 	linked  map[inode.ID]string
+	stamp   func(*tar.Header) // applies --owner and its like
+}
+
+// stamper reads the options that make an archive the same on every machine.
+func stamper(r *cli.Run) func(*tar.Header) {
+	owner, ownerErr := inode.UserID(r.Value("owner", "0"))
+	group, groupErr := inode.GroupID(r.Value("group", "0"))
+	if ownerErr != nil || groupErr != nil || strings.HasPrefix(r.Value("mtime", ""), ".") || strings.HasPrefix(r.Value("mtime", ""), "/") {
+		r.Unsupported("an unknown --owner or --group, or a file as --mtime,")
+	}
+	modified := clock.MustParse(r, r.Value("mtime", "now"), time.Now().In(clock.Zone(r)), "invalid date")
+	return func(header *tar.Header) {
+		if r.Has("owner") {
+			header.Uid = owner
+			header.Uname, _ = inode.UserName(owner)
+		}
+		if r.Has("group") {
+			header.Gid = group
+			header.Gname, _ = inode.GroupName(group)
+		}
+		if r.Has("numeric-owner") {
+			header.Uname, header.Gname = "", ""
+		}
+		if r.Has("mtime") {
+			header.ModTime = modified.Truncate(time.Second)
+		}
+	}
 }
 
 func create(r *cli.Run) {
 	if len(r.Operands) == 0 {
 		r.Usagef("Cowardly refusing to create an empty archive")
 	}
-	p, out := packer{Run: r, self: cli.RegularFile(r.Stdout), names: r.Stderr, linked: map[inode.ID]string{}}, io.Writer(r.Out)
+	p, out := packer{Run: r, self: cli.RegularFile(r.Stdout), names: r.Stderr, linked: map[inode.ID]string{}, stamp: stamper(r)}, io.Writer(r.Out)
 	if name := r.Value("f", "-"); name != "-" {
 		file, err := r.Create(name, os.O_TRUNC)
 		if tarFailed(r, err, name, "open") {
@@ -137,7 +172,11 @@ func create(r *cli.Run) {
 }
 
 func (p *packer) add(path, name string) {
-	info, err := os.Lstat(path)
+	stat := os.Lstat
+	if p.Has("h") {
+		stat = os.Stat
+	}
+	info, err := stat(path)
 	if cli.MatchesSuffix(p.Values("exclude"), name) || tarFailed(p.Run, err, name, "stat") || p.self != nil && os.SameFile(info, p.self) {
 		return
 	}
@@ -149,6 +188,7 @@ func (p *packer) add(path, name string) {
 	}
 	header.Name, header.Format, header.ModTime = name, tar.FormatGNU, info.ModTime().Truncate(time.Second)
 	header.AccessTime, header.ChangeTime = time.Time{}, time.Time{}
+	p.stamp(header)
 	switch details := inode.Of(info); {
 	case info.IsDir():
 		header.Name += "/"
@@ -159,7 +199,9 @@ func (p *packer) add(path, name string) {
 	}
 	if p.write(path, header); info.IsDir() {
 		entries, err := p.ReadDir(path)
-		tarFailed(p.Run, err, name, "open")
+		if tarFailed(p.Run, err, name, "open"); p.Value("sort", "none") == "name" {
+			slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+		}
 		for _, entry := range entries {
 			p.add(cli.Join(path, entry.Name()), header.Name+entry.Name())
 		}

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bashy/bashy/shell/internal/pattern"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 	"github.com/bashy/bashy/shell/userland/internal/clock"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
@@ -105,6 +106,9 @@ func (u *unpacker) describe(header *tar.Header) {
 	case tar.TypeLink:
 		mode, name = "h"+mode[1:], name+" link to "+u.Escape(header.Linkname)
 	}
+	if u.Has("numeric-owner") {
+		header.Uname, header.Gname = "", ""
+	}
 	owner := cmp.Or(header.Uname, strconv.Itoa(header.Uid)) + "/" + cmp.Or(header.Gname, strconv.Itoa(header.Gid))
 	u.width = max(u.width, 18, len(owner)+len(fmt.Sprint(header.Size)))
 	u.Out.Printf("%s %s %*d %s %s\n", mode, owner, u.width-len(owner), header.Size, clock.Format("%F %R", header.ModTime.In(clock.Zone(u.Run))), name)
@@ -113,7 +117,8 @@ func (u *unpacker) describe(header *tar.Header) {
 func (u *unpacker) wanted(header *tar.Header, found map[string]bool) bool {
 	wanted := len(u.Operands) == 0
 	for _, name := range u.Operands {
-		if strings.HasPrefix(header.Name+"/", strings.TrimRight(name, "/")+"/") {
+		matches := u.Has("wildcards") && (pattern.Compile(name, 0).Match(header.Name) || pattern.Compile(name+"/*", 0).Match(header.Name))
+		if matches || strings.HasPrefix(header.Name+"/", strings.TrimRight(name, "/")+"/") {
 			wanted, found[name] = true, true
 		}
 	}
@@ -187,7 +192,11 @@ func (u *unpacker) extract(header *tar.Header, content io.Reader) error {
 func (u *unpacker) materialize(path string, header *tar.Header, content io.Reader) error {
 	switch header.Typeflag {
 	case tar.TypeSymlink:
-		return u.Files.Symlink(header.Linkname, path)
+		if err := u.Files.Symlink(header.Linkname, path); err != nil {
+			return err
+		}
+		_ = u.Files.Lchtimes(path, time.Now(), header.ModTime) // not every system keeps them
+		return nil
 	case tar.TypeLink:
 		target, err := u.locate(u.stripped(header.Linkname))
 		if err != nil {
@@ -195,7 +204,11 @@ func (u *unpacker) materialize(path string, header *tar.Header, content io.Reade
 		}
 		return u.Files.Link(target, path)
 	case tar.TypeFifo, tar.TypeChar, tar.TypeBlock:
-		return errors.ErrUnsupported
+		err := u.Files.Mknod(path, header.FileInfo().Mode().Type()|0o600, uint32(header.Devmajor), uint32(header.Devminor))
+		if err == nil {
+			u.restore(path, header)
+		}
+		return err
 	}
 	file, err := u.Files.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {

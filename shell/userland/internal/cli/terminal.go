@@ -36,3 +36,16 @@ func (r *Run) WantsColor(option string) bool {
 	}
 	return false
 }
+
+// Padding leads from one column to another, with tabs where they save a space.
+func Padding(from, to int) (padding string) {
+	const tab = 8
+	for from < to {
+		if to/tab > (from+1)/tab {
+			padding, from = padding+"\t", from+tab-from%tab
+		} else {
+			padding, from = padding+" ", from+1
+		}
+	}
+	return padding
+}

@@ -1,10 +1,9 @@
 // Package diff is cmp and diff. The edits come from the shell; the options, the
-// directories (diff.go) and the formats (format.go) are here. It builds on cli and clock.
+// directories (diff.go) and the formats (format.go, columns.go) are here. It builds on cli and clock.
 package diff
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -12,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bashy/bashy/shell/internal/regex"
+	"github.com/bashy/bashy/shell/internal/tool"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 	"github.com/bashy/bashy/shell/userland/internal/clock"
 )
@@ -24,6 +25,16 @@ var Diff = cli.Tool{
 		-u  print the unified format, with 3 lines of context
 		-U=N  the same, with N lines
 		--unified[=N]  the same
+		-c  print the context format, with 3 lines of context
+		-C=N  the same, with N lines
+		--context[=N]  the same
+		-p --show-c-function  name the function that each change is in
+		-y --side-by-side  print in two columns
+		-W --width=N  fit those in N columns
+		--suppress-common-lines  leave out what both have
+		-B --ignore-blank-lines  ignore changes that are all blank lines
+		-I --ignore-matching-lines=RE  ignore changes whose lines all match RE
+		--color[=WHEN]  accepted; colours need the system's diff
 		-q --brief  say only whether files differ
 		-s --report-identical-files  say when they do not
 		-r --recursive  compare subdirectories
@@ -40,6 +51,9 @@ var Diff = cli.Tool{
 
 func run(r *cli.Run) {
 	r.NeedOperands(2, 2)
+	if r.WantsColor("color") {
+		r.FallBack()
+	}
 	names := [2]string(r.Operands)
 	for i, name := range names {
 		if isDirectory(r, name) && !isDirectory(r, names[1-i]) && !r.Has("N") {
@@ -87,7 +101,9 @@ func compareDirectories(r *cli.Run, dirs [2]string) {
 			kinds := map[bool]string{true: "directory", false: "regular file"}
 			differ(r, "File %s is a %s while file %s is a %s\n", pair[0], kinds[first], pair[1], kinds[second])
 		case !first && !second:
-			compareFiles(r, pair, strings.Join(append(options, pair[:]...), " ")+"\n")
+			shown := pair
+			copy(shown[:], r.Values("L"))
+			compareFiles(r, pair, strings.Join(append(options, shown[:]...), " ")+"\n")
 		case r.Has("r"):
 			compareDirectories(r, pair)
 		default:
@@ -110,22 +126,47 @@ func compareFiles(r *cli.Run, names [2]string, title string) {
 		lines[i], isBinary = slices.Collect(strings.Lines(string(data))), isBinary || bytes.IndexByte(data, 0) >= 0
 	}
 	before, after := significant(r, lines[0]), significant(r, lines[1])
+	c := comparison{Run: r, lines: lines}
+	same := slices.Equal(before, after)
+	if !same && (r.Has("B", "I") || !r.Has("q")) && (!isBinary || r.Has("a")) {
+		c.edits = r.Shell.Diff(before, after)
+		c.ignores = ignorer(r, lines)
+		same = !slices.ContainsFunc(c.edits, c.matters)
+	}
 	switch {
-	case slices.Equal(before, after):
+	case same && (!r.Has("y") || r.Has("q")):
 		if r.Has("s") {
 			r.Out.Printf("Files %s and %s are identical\n", names[0], names[1])
 		}
+	case same:
+		c.printSideBySide()
 	case r.Has("q"):
 		differ(r, "Files %s and %s differ\n", names[0], names[1])
 	case isBinary && !r.Has("a"):
 		differ(r, "Binary files %s and %s differ\n", names[0], names[1])
-	case r.Has("u", "U", "unified"):
-		differ(r, "%s--- %s\n+++ %s\n", title, label(r, names, 0), label(r, names, 1))
-		context := r.Int(cmp.Or(r.Value("U", r.Value("unified", "")), "3"), 0, "invalid context length")
-		printUnified(r.Out, lines, r.Shell.Diff(before, after), min(context, len(before)))
 	default:
 		differ(r, "%s", title)
-		printNormal(r.Out, lines, r.Shell.Diff(before, after))
+		c.print(names)
+	}
+}
+
+// ignorer returns the test for an edit that -B or -I hides.
+func ignorer(r *cli.Run, lines [2][]string) func(tool.Edit) bool {
+	patterns := r.Values("I")
+	if r.Has("B") {
+		patterns = append(patterns, "^$")
+	}
+	if len(patterns) == 0 {
+		return func(tool.Edit) bool { return false }
+	}
+	re, err := regex.CompileAny(patterns, r.RegexFlags())
+	r.Check(err)
+	return func(edit tool.Edit) bool {
+		return !slices.ContainsFunc(slices.Concat(lines[0][edit.Old:edit.OldEnd], lines[1][edit.New:edit.NewEnd]), func(line string) bool {
+			matched, err := re.MatchString(strings.TrimSuffix(line, "\n"))
+			r.Check(err)
+			return !matched
+		})
 	}
 }
 
@@ -151,7 +192,7 @@ func significant(r *cli.Run, lines []string) []string {
 	return keys
 }
 
-func label(r *cli.Run, names [2]string, i int) string {
+func label(r *cli.Run, names [2]string, i int, timeFormat string) string {
 	if labels := r.Values("L"); i < len(labels) {
 		return labels[i]
 	}
@@ -161,5 +202,5 @@ func label(r *cli.Run, names [2]string, i int) string {
 	} else if info, err := r.Stat(names[i]); err == nil {
 		modified = info.ModTime()
 	}
-	return names[i] + "\t" + clock.Format(clock.FullISO, modified.In(clock.Zone(r)))
+	return names[i] + "\t" + clock.Format(timeFormat, modified.In(clock.Zone(r)))
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -23,6 +24,8 @@ var Cp = cli.Tool{
 		-r -R --recursive  copy directories
 		-p  keep modes, owners and times
 		--preserve[=LIST]  keep some of mode, ownership, timestamps, links, all
+		--no-preserve=LIST  do not keep some of those
+		--reflink[=WHEN]  accepted; the system shares blocks where it can
 		-d  copy symbolic links as links, and keep hard links
 		-P --no-dereference  copy symbolic links as links
 		-L --dereference  follow symbolic links
@@ -42,6 +45,7 @@ type copier struct {
 	recursive, verbose, unlinking  bool
 	follow                         string // L always, H for operands, anything else never
 	keepMode, keepOwner, keepTimes bool
+	forgetMode                     bool                // new files get the default mode, not their source's
 	copies                         map[inode.ID]string // nil unless hard links are kept
 	ancestors                      []fs.FileInfo
 }
@@ -55,6 +59,14 @@ func cp(r *cli.Run) {
 	c := copier{
 		Run: r, recursive: r.Has("r", "a"), verbose: r.Has("v"), unlinking: r.Has("remove-destination"), follow: r.Last("L", "H", "P", "d", "a"),
 		keepMode: usual || keeps("mode"), keepOwner: usual || keeps("ownership"), keepTimes: usual || keeps("timestamps"),
+	}
+	dropped := strings.Join(r.Values("no-preserve"), ",")
+	for what, keep := range map[string]*bool{"mode": &c.keepMode, "ownership": &c.keepOwner, "timestamps": &c.keepTimes} {
+		*keep = *keep && !strings.Contains(dropped, what) && !strings.Contains(dropped, "all")
+	}
+	c.forgetMode = strings.Contains(dropped, "mode") || strings.Contains(dropped, "all")
+	if reflink := r.Value("reflink", "auto"); reflink != "auto" && reflink != "never" {
+		r.Unsupported("--reflink=always")
 	}
 	if c.follow == "" && !c.recursive {
 		c.follow = "L"
@@ -158,7 +170,8 @@ func (c *copier) makeWay(source, destination string, from fs.FileInfo, unlink bo
 
 func (c *copier) copySpecial(source, path string, from fs.FileInfo) error {
 	if !inode.IsLink(from) {
-		return errors.ErrUnsupported
+		details := inode.Of(from)
+		return c.Files.Mknod(path, from.Mode()&^c.Umask, details.Major, details.Minor)
 	}
 	target, err := os.Readlink(c.Path(source))
 	if err != nil {
@@ -177,6 +190,9 @@ func (c *copier) copyContent(source, destination string, from fs.FileInfo) bool 
 	}
 	defer in.Close()
 	path, mode := c.Path(destination), from.Mode().Perm()&^c.Umask
+	if c.forgetMode {
+		mode = 0o666 &^ c.Umask
+	}
 	out, err := c.Files.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
 	if err != nil && c.Has("f") && c.Files.Remove(path) == nil {
 		out, err = c.Files.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
@@ -188,6 +204,9 @@ func (c *copier) copyContent(source, destination string, from fs.FileInfo) bool 
 		return false
 	}
 	defer out.Close()
+	if inode.IsSparse(from) && cli.RegularFile(out) != nil {
+		err = c.copySparse(out, in)
+	}
 	for ; err == nil; c.CheckCancelled() {
 		_, err = io.CopyN(out, in, copyStep)
 	}
@@ -195,6 +214,24 @@ func (c *copier) copyContent(source, destination string, from fs.FileInfo) bool 
 		err = out.Close()
 	}
 	return !c.Failed(err, "error copying %s to %s", source, destination)
+}
+
+// copySparse seeks over blocks of zeros, so that the copy of a disk image takes
+// no more room than the image. Like io.CopyN it ends with io.EOF.
+func (c *copier) copySparse(out, in *os.File) error {
+	block, zeros := make([]byte, 64<<10), make([]byte, 64<<10)
+	for offset := int64(0); ; c.CheckCancelled() {
+		n, err := in.Read(block)
+		if err != nil {
+			return cmp.Or(out.Truncate(offset), err)
+		}
+		if !bytes.Equal(block[:n], zeros[:n]) {
+			if _, err := out.WriteAt(block[:n], offset); err != nil {
+				return err
+			}
+		}
+		offset += int64(n)
+	}
 }
 
 func (c *copier) copyDirectory(source, destination string, from fs.FileInfo) bool {
@@ -241,6 +278,9 @@ func (c *copier) keepAttributes(name string, from fs.FileInfo) bool {
 		mode &^= fs.ModeSetuid | fs.ModeSetgid // they would now lend another user's rights
 	}
 	if inode.IsLink(from) {
+		if c.keepTimes {
+			_ = c.Files.Lchtimes(path, details.Accessed, from.ModTime()) // not every system keeps them
+		}
 		return true
 	}
 	if c.keepTimes && c.Failed(c.Files.Chtimes(path, details.Accessed, from.ModTime()), "preserving times for %s", name) {

@@ -3,16 +3,14 @@ package files
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"io/fs"
-	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/bashy/bashy/shell/userland/internal/cli"
-	"github.com/bashy/bashy/shell/userland/internal/clock"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
 
@@ -27,11 +25,21 @@ var Ls = cli.Tool{
 		-R --recursive  list subdirectories too
 		-L --dereference  describe what links lead to
 		-1  list one name to a line
+		-C  list names in columns
+		-x  the same, across rather than down
+		-m  list names with commas between them
+		-w --width=COLUMNS  fit those in COLUMNS
+		-Q --quote-name  put names in double quotes
+		-I --ignore=GLOB  skip names that match GLOB
 		-l  list modes, owners, sizes and times
 		-n --numeric-uid-gid  the same, with owners as numbers
 		-g  the same as -l, without the owner
 		-o  the same as -l, without the group
 		--full-time  the same as -l, with exact times
+		--time-style=STYLE  show times as full-iso, long-iso, iso or +FORMAT
+		-c  use the time of change
+		-u  use the time of access
+		-s --size  print the room that each file takes
 		-h --human-readable  print sizes such as 2.0K
 		-i --inode  print inode numbers
 		-F --classify  mark names with one of */@|=
@@ -39,6 +47,8 @@ var Ls = cli.Tool{
 		-t  sort by time, newest first
 		-S  sort by size, largest first
 		-v  sort by version
+		-X  sort by extension
+		--group-directories-first  list directories before files
 		-U  do not sort
 		-r --reverse  reverse the order
 		--color[=WHEN]  accepted; colours need the system's ls`,
@@ -59,6 +69,9 @@ func ls(r *cli.Run) {
 	if r.WantsColor("color") || cli.IsTerminal(r.Stdout) || slices.ContainsFunc(r.Operands, describesProcess) ||
 		r.Getenv("TIME_STYLE")+r.Getenv("QUOTING_STYLE")+r.Getenv("BLOCK_SIZE")+r.Getenv("POSIXLY_CORRECT") != "" {
 		r.FallBack()
+	}
+	if style := r.Value("time-style", "locale"); !strings.HasPrefix(style, "+") {
+		r.Choose("--time-style", style, "full-iso", "long-iso", "iso", "locale")
 	}
 	l := lister{Run: r, quoting: cli.IsTerminal(r.Stdout), long: r.Has("l", "n", "g", "o", "full-time")}
 	if len(r.Operands) == 0 {
@@ -111,15 +124,13 @@ func (l *lister) list(dir string) {
 		names = []string{".", ".."}
 	}
 	for _, entry := range entries {
-		if entry.Name()[0] != '.' || l.Has("a", "A") {
+		if (entry.Name()[0] != '.' || l.Has("a", "A")) && !cli.MatchesSuffix(l.Values("I"), entry.Name()) {
 			names = append(names, entry.Name())
 		}
 	}
 	files, blocks := l.describe(dir, names)
-	if l.long && l.Has("h") {
-		l.Out.Printf("total %s\n", cli.HumanSize(blocks*512, 1024))
-	} else if l.long {
-		l.Out.Printf("total %d\n", (blocks+1)/2)
+	if l.long || l.Has("s") {
+		l.Out.Printf("total %s\n", l.room(blocks))
 	}
 	l.print(l.sorted(files))
 	for i := 0; l.Has("R") && i < len(files); i++ {
@@ -129,9 +140,26 @@ func (l *lister) list(dir string) {
 	}
 }
 
+func (l *lister) room(blocks int64) string {
+	if l.Has("h") {
+		return cli.HumanSize(blocks*512, 1024)
+	}
+	return strconv.FormatInt((blocks+1)/2, 10)
+}
+
+func (l *lister) timeOf(info fs.FileInfo) time.Time {
+	switch l.Last("c", "u") {
+	case "c":
+		return inode.Of(info).Changed
+	case "u":
+		return inode.Of(info).Accessed
+	}
+	return info.ModTime()
+}
+
 // describe looks at files only if more than their names is wanted.
 func (l *lister) describe(dir string, names []string) (files []listed, blocks int64) {
-	detailed := l.long || l.Has("R", "i", "F", "p", "t", "S")
+	detailed := l.long || l.Has("R", "i", "F", "p", "t", "S", "s", "c", "u", "group-directories-first")
 	for _, name := range names {
 		file := listed{name: name, path: cli.Join(dir, name)}
 		if detailed {
@@ -147,14 +175,19 @@ func (l *lister) describe(dir string, names []string) (files []listed, blocks in
 }
 
 func (l *lister) sorted(files []listed) []listed {
-	by := l.Last("t", "S", "v", "U")
+	by := l.Last("t", "S", "v", "U", "X")
+	if by == "" && !l.long && l.Has("c", "u") {
+		by = "t"
+	}
 	if by == "U" {
 		return files
 	}
 	slices.SortFunc(files, func(a, b listed) (order int) {
 		switch by {
 		case "t":
-			order = b.info.ModTime().Compare(a.info.ModTime())
+			order = l.timeOf(b.info).Compare(l.timeOf(a.info))
+		case "X":
+			order = strings.Compare(path.Ext(a.name), path.Ext(b.name))
 		case "S":
 			order = cmp.Compare(b.info.Size(), a.info.Size())
 		case "v":
@@ -165,82 +198,16 @@ func (l *lister) sorted(files []listed) []listed {
 	if l.Has("r") {
 		slices.Reverse(files)
 	}
+	if l.Has("group-directories-first") {
+		var dirs, others []listed
+		for _, file := range files {
+			if isDirectory(l.Run, file.path) {
+				dirs = append(dirs, file)
+			} else {
+				others = append(others, file)
+			}
+		}
+		copy(files, append(dirs, others...))
+	}
 	return files
-}
-
-// cell is one column of a line, aligned left or right.
-type cell struct {
-	text string
-	left bool
-}
-
-func (l *lister) print(files []listed) {
-	var widths [8]int
-	rows := make([][]cell, len(files))
-	for i, file := range files {
-		rows[i] = l.cells(file)
-		for column, c := range rows[i] {
-			widths[column] = max(widths[column], len(c.text))
-		}
-	}
-	for i, file := range files {
-		for column, c := range rows[i] {
-			l.Out.Line(cli.Directive{Left: c.left, Width: widths[column]}.AppendPadded(nil, c.text, len(c.text)), ' ')
-		}
-		name := file.name
-		if l.quoting {
-			name = cli.QuoteIfNeeded(name)
-		}
-		if l.long && inode.IsLink(file.info) {
-			target, _ := os.Readlink(l.Path(file.path)) // it was a link a moment ago
-			name += " -> " + target
-			file.info, _ = l.Stat(file.path) // a broken link has no mark
-		}
-		l.Out.TextLine(name+l.mark(file.info), '\n')
-	}
-}
-
-func (l *lister) mark(info fs.FileInfo) string {
-	switch {
-	case info == nil || !l.Has("F", "p") || !l.Has("F") && !info.IsDir():
-		return ""
-	case info.Mode().IsRegular() && info.Mode()&0o111 != 0:
-		return "*"
-	}
-	return map[byte]string{'d': "/", 'l': "@", 'p': "|", 's': "="}[inode.KindOf(info.Mode()).Letter]
-}
-
-// halfYear is how old a file may be for ls to show its hour rather than its year.
-const halfYear = 15778476 * time.Second
-
-func (l *lister) cells(file listed) (cells []cell) {
-	if l.Has("i") {
-		cells = append(cells, cell{text: fmt.Sprint(inode.Of(file.info).Number)})
-	}
-	if !l.long {
-		return cells
-	}
-	info, details := file.info, inode.Of(file.info)
-	cells = append(cells, cell{text: inode.ModeString(info.Mode())}, cell{text: fmt.Sprint(details.Links)})
-	owners := []cell{{details.Owner(), true}, {details.Group(), true}}
-	if l.Has("n") {
-		owners = []cell{{text: strconv.Itoa(details.UID)}, {text: strconv.Itoa(details.GID)}}
-	}
-	for i, option := range [...]string{"g", "o"} {
-		if !l.Has(option) {
-			cells = append(cells, owners[i])
-		}
-	}
-	size, format := strconv.FormatInt(info.Size(), 10), "%b %e %H:%M"
-	if info.Mode()&fs.ModeDevice != 0 {
-		size = fmt.Sprintf("%d, %d", details.Major, details.Minor)
-	} else if l.Has("h") {
-		size = cli.HumanSize(info.Size(), 1024)
-	}
-	if age := time.Since(info.ModTime()); l.Has("full-time") {
-		format = clock.FullISO
-	} else if age < 0 || age > halfYear {
-		format = "%b %e  %Y"
-	}
-	return append(cells, cell{text: size}, cell{text: clock.Format(format, info.ModTime().In(clock.Zone(l.Run)))})
 }

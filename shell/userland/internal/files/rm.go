@@ -1,7 +1,9 @@
 package files
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,6 +20,8 @@ var Rm = cli.Tool{
 	Options: `
 		-f --force  accept missing files, and never ask
 		-i  ask before each removal
+		-I  ask once, before removing more than three files or a directory
+		--interactive[=WHEN]  ask never, once or always
 		-r -R --recursive  remove directories and what is in them
 		-d --dir  remove empty directories
 		--one-file-system  stay on the file system of each operand
@@ -33,11 +37,17 @@ type remover struct {
 }
 
 func rm(r *cli.Run) {
-	forced := r.Last("f", "i") == "f"
+	forced, asks := r.Last("f", "i", "I") == "f", map[string]string{"f": "never", "i": "always", "I": "once"}[r.Last("f", "i", "I")]
+	if r.Last("f", "i", "I", "interactive") == "interactive" {
+		asks = r.Choose("--interactive", cmp.Or(r.Value("interactive", ""), "always"), "never", "once", "always")
+	}
 	if !forced {
 		r.NeedOperands(1, -1)
 	}
-	remover := remover{Run: r, recursive: r.Has("r"), verbose: r.Has("v"), asking: r.Last("f", "i") == "i", guarding: !forced && cli.IsTerminal(r.Stdin)}
+	if asks == "once" && (len(r.Operands) > 3 || r.Has("r")) && !confirmOnce(r) {
+		return
+	}
+	remover := remover{Run: r, recursive: r.Has("r"), verbose: r.Has("v"), asking: asks == "always", guarding: asks != "never" && cli.IsTerminal(r.Stdin)}
 	for _, name := range r.Operands {
 		info, err := r.Lstat(name)
 		switch base := cli.Base(name); {
@@ -54,6 +64,17 @@ func rm(r *cli.Run) {
 			remover.remove(name, info.Mode())
 		}
 	}
+}
+
+func confirmOnce(r *cli.Run) bool {
+	question := fmt.Sprintf("remove %d argument", len(r.Operands))
+	if len(r.Operands) != 1 {
+		question += "s"
+	}
+	if r.Has("r") {
+		question += " recursively"
+	}
+	return r.Confirm("%s", question)
 }
 
 func isRoot(r *cli.Run, name string, info fs.FileInfo) bool {

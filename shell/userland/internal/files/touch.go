@@ -21,6 +21,7 @@ var Touch = cli.Tool{
 		-a  set only the time of access
 		-m  set only the time of modification
 		-c --no-create  make no files
+		-h --no-dereference  stamp a symbolic link itself
 		-d --date=DATE  use DATE, not now
 		-r --reference=FILE  use the times of FILE
 		-t=STAMP  use [[CC]YY]MMDDhhmm[.ss]
@@ -36,6 +37,15 @@ func touch(r *cli.Run) {
 	}
 	accessed, modified := touchTimes(r)
 	for _, name := range r.Operands {
+		if link, err := r.Lstat(name); r.Has("h") && (err != nil || inode.IsLink(link)) {
+			if err == nil {
+				err = r.Files.Lchtimes(r.Path(name), cmp.Or(accessed, inode.Of(link).Accessed), cmp.Or(modified, link.ModTime()))
+			}
+			if !r.Has("c") || !errors.Is(err, fs.ErrNotExist) {
+				r.Failed(err, "setting times of %s", name)
+			}
+			continue
+		}
 		_, err := r.Stat(name)
 		missing := errors.Is(err, fs.ErrNotExist)
 		switch {

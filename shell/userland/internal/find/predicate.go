@@ -29,17 +29,63 @@ func (f *finder) nameTest(word string) test {
 		return func(v *visit) bool { return glob.Match(v.name) }
 	case "-regex", "-iregex":
 		return f.regexTest(f.next(), flags != 0)
-	case "-type":
-		letters := f.next()
-		if letters == "" || strings.Trim(letters, "bcdpfls,") != "" {
-			f.rejectf("Unknown argument to -type: %s", letters)
+	case "-lname", "-ilname":
+		glob := pattern.Compile(f.next(), flags)
+		return func(v *visit) bool {
+			target, err := os.Readlink(f.Path(v.name))
+			return err == nil && v.kind&fs.ModeSymlink != 0 && glob.Match(target)
 		}
-		return func(v *visit) bool { return strings.IndexByte(letters, inode.KindOf(v.kind).Letter) >= 0 }
+	case "-type", "-xtype":
+		return f.typeTest(word, f.next())
 	case "-executable", "-writable", "-readable":
 		ways := uint32(1) << strings.IndexByte("ewr", word[1])
 		return func(v *visit) bool { return inode.Accessible(f.Path(v.name), ways) }
 	}
 	return nil
+}
+
+// typeTest for -xtype looks at the other end of a link from the one that -type sees.
+func (f *finder) typeTest(word, letters string) test {
+	if letters == "" || strings.Trim(letters, "bcdpfls,") != "" {
+		f.rejectf("Unknown argument to %s: %s", word, letters)
+	}
+	return func(v *visit) bool {
+		kind := v.kind
+		if word == "-xtype" {
+			stat := f.Lstat
+			if kind&fs.ModeSymlink != 0 {
+				stat = f.Stat
+			}
+			if info, err := stat(v.name); err == nil {
+				kind = info.Mode()
+			}
+		}
+		return strings.IndexByte(letters, inode.KindOf(kind).Letter) >= 0
+	}
+}
+
+// ownerTest parses the tests of a file's user and group.
+func (f *finder) ownerTest(word string) func(*visit) bool {
+	id, number, name, what := func(v *visit) int { return inode.Of(v.info).UID }, inode.UserID, inode.UserName, "a known user"
+	if strings.HasSuffix(word, "group") || word == "-gid" {
+		id, number, name, what = func(v *visit) int { return inode.Of(v.info).GID }, inode.GroupID, inode.GroupName, "an existing group"
+	}
+	switch word {
+	case "-uid", "-gid":
+		fits := f.comparison(f.next(), word)
+		return func(v *visit) bool { return fits(int64(id(v))) }
+	case "-nouser", "-nogroup":
+		return func(v *visit) bool {
+			_, known := name(id(v))
+			return !known
+		}
+	}
+	owner := f.next()
+	wanted, err := number(owner)
+	if err != nil {
+		f.rejectf("%s is not the name of %s", f.Curly(owner), what)
+	}
+	return func(v *visit) bool { return id(v) == wanted }
 }
 
 func (f *finder) regexTest(source string, ignoreCase bool) test {
@@ -91,13 +137,11 @@ func (f *finder) fileTest(word string) test {
 		if holds = func(v *visit) bool { return os.SameFile(v.info, other) }; word == "-newer" {
 			holds = func(v *visit) bool { return v.info.ModTime().After(other.ModTime()) }
 		}
-	case "-user":
-		name := f.next()
-		uid, err := inode.UserID(name)
-		if err != nil {
-			f.rejectf("%s is not the name of a known user", f.Curly(name))
-		}
-		holds = func(v *visit) bool { return inode.Of(v.info).UID == uid }
+	case "-user", "-group", "-uid", "-gid", "-nouser", "-nogroup":
+		holds = f.ownerTest(word)
+	case "-inum":
+		fits := f.comparison(f.next(), word)
+		holds = func(v *visit) bool { return fits(int64(inode.Of(v.info).Number)) }
 	case "-perm":
 		holds = f.permissionTest(f.next())
 	default:

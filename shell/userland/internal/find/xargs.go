@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bashy/bashy/shell/userland/internal/cli"
@@ -15,8 +16,12 @@ var Xargs = cli.Tool{
 	Example: "seq 4 | xargs -n 2", Effects: "read spawn", InOrder: true, Main: xargs,
 	Options: `
 		-0 --null  items end in NUL
+		-a --arg-file=FILE  read the items from FILE
+		-E=TEXT  stop at the item TEXT
 		-d --delimiter=CHAR  items end in CHAR
 		-I=TEXT  run once for each line, putting it for TEXT
+		-i --replace[=TEXT]  the same, with {} by default
+		-s --max-chars=N  give each run at most N bytes
 		-n --max-args=N  give each run at most N items
 		-L=N  give each run at most N lines
 		-P --max-procs=N  run N at a time
@@ -37,9 +42,10 @@ func xargs(r *cli.Run) {
 	}
 	l := launcher{Run: r, limit: cmp.Or(r.Int(r.Value("P", "1"), 0, "invalid number for -P"), 256), ended: make(chan int)}
 	maxItems, maxLines := r.Int(r.Value("n", "1000000"), 1, "invalid number for -n"), r.Int(r.Value("L", "1000000"), 1, "invalid number for -L")
-	in := r.MustOpen("-")
+	in := r.MustOpen(r.Value("a", "-"))
 	defer in.Close()
 	defer l.waitFor(0)
+	room := r.Int(r.Value("s", strconv.Itoa(maxCommandBytes)), 1, "invalid number for -s") - len(strings.Join(r.Operands, " ")) - 1
 	var batch []string
 	size, lines := 0, 0
 	flush := func() {
@@ -48,14 +54,17 @@ func xargs(r *cli.Run) {
 		}
 		batch, size, lines = nil, 0, 0
 	}
-	for !in.AtEnd() {
+	for stopped := false; !stopped && !in.AtEnd(); {
 		items := l.readItems(in)
+		if end := slices.Index(items, r.Value("E", "")); end >= 0 && r.Value("E", "") != "" && !r.Has("0", "d") {
+			items, stopped = items[:end], true
+		}
 		for _, item := range items {
-			if r.Has("I") {
-				l.launch(append(r.Operands[:1:1], replaceInAll(r.Operands[1:], r.Value("I", ""), item)...))
+			if r.Has("I", "i") {
+				l.launch(append(r.Operands[:1:1], replaceInAll(r.Operands[1:], cmp.Or(r.Value(r.Last("I", "i"), ""), "{}"), item)...))
 				continue
 			}
-			if size+len(item) >= maxCommandBytes {
+			if size+len(item) >= room {
 				flush()
 			}
 			if batch, size = append(batch, item), size+len(item)+1; len(batch) == maxItems {
@@ -66,7 +75,7 @@ func xargs(r *cli.Run) {
 			flush()
 		}
 	}
-	if flush(); !l.ran && !r.Has("r", "I") {
+	if flush(); !l.ran && !r.Has("r", "I", "i") {
 		l.launch(r.Operands)
 	}
 }
@@ -81,7 +90,7 @@ func (l *launcher) readItems(in *cli.Reader) (items []string) {
 	var item []byte // nil between items
 	for i := 0; i < len(line); i++ {
 		switch b := line[i]; {
-		case cli.IsBlank(b) && (item == nil || !l.Has("I")):
+		case cli.IsBlank(b) && (item == nil || !l.Has("I", "i")):
 			if item != nil {
 				items, item = append(items, string(item)), nil
 			}
@@ -119,11 +128,13 @@ func (l *launcher) launch(args []string) {
 		l.Notef("%s\n", strings.Join(args, " "))
 	}
 	if args[0] == "echo" && (len(args) == 1 || !strings.HasPrefix(args[1], "-")) && l.limit == 1 {
-		l.Out.TextLine(strings.Join(args[1:], " "), '\n') // the default command must work with no PATH
+		l.Out.TextLine(strings.Join(args[1:], " "), '\n') // the default command is not worth a process
 		return
 	}
 	command := l.Command(args...)
-	command.Stdin = nil
+	if !l.Has("a") {
+		command.Stdin = nil
+	}
 	process, err := l.Start(command)
 	if err != nil {
 		l.Warnf("%s: %s", args[0], cli.Reason(err))

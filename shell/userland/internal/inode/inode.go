@@ -93,3 +93,9 @@ func GroupID(name string) (int, error) {
 
 // IsLink says whether a file is a symbolic link.
 func IsLink(info fs.FileInfo) bool { return info.Mode()&fs.ModeSymlink != 0 }
+
+// IsSparse says whether a file takes much less room than its size.
+func IsSparse(info fs.FileInfo) bool {
+	const slack = 1 << 20
+	return info.Mode().IsRegular() && Of(info).Blocks*512+slack < info.Size()
+}

@@ -19,10 +19,18 @@ var Env = cli.Tool{
 		-i --ignore-environment  start with no variables
 		-u --unset=NAME  remove a variable
 		-C --chdir=DIR  run the program in DIR
+		-S --split-string=WORDS  take WORDS, split at blanks, as more arguments
 		-0 --null  end lines in NUL`,
 }
 
 func env(r *cli.Run) {
+	if words := r.Value("S", ""); strings.ContainsAny(words, `\'"$#`) {
+		r.Unsupported("-S with quotes, escapes or variables")
+	} else if words != "" {
+		rest := r.Operands
+		r.Operands = nil
+		r.Parse(append(strings.Fields(words), rest...))
+	}
 	command, words := r.Command(), r.Operands
 	command.Env = slices.Clone(command.Env)
 	if len(words) > 0 && words[0] == "-" {

@@ -1,0 +1,31 @@
+//go:build unix
+
+package sys
+
+import (
+	"io/fs"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Mknod makes the FIFO, socket or device that mode's type says.
+func Mknod(path string, mode fs.FileMode, major, minor uint32) error {
+	permissions := uint32(mode.Perm())
+	kind := uint32(unix.S_IFBLK)
+	switch {
+	case mode&fs.ModeNamedPipe != 0:
+		return unix.Mkfifo(path, permissions)
+	case mode&fs.ModeSocket != 0:
+		kind = unix.S_IFSOCK
+	case mode&fs.ModeCharDevice != 0:
+		kind = unix.S_IFCHR
+	}
+	return unix.Mknod(path, kind|permissions, int(unix.Mkdev(major, minor)))
+}
+
+// Lchtimes sets the times of a symbolic link itself.
+func Lchtimes(path string, accessed, modified time.Time) error {
+	times := []unix.Timespec{unix.NsecToTimespec(accessed.UnixNano()), unix.NsecToTimespec(modified.UnixNano())}
+	return unix.UtimesNanoAt(unix.AT_FDCWD, path, times, unix.AT_SYMLINK_NOFOLLOW)
+}

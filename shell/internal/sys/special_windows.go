@@ -1,0 +1,13 @@
+package sys
+
+import (
+	"errors"
+	"io/fs"
+	"time"
+)
+
+// Mknod fails: Windows has no such files.
+func Mknod(string, fs.FileMode, uint32, uint32) error { return errors.ErrUnsupported }
+
+// Lchtimes fails: the times of a link are not kept on Windows.
+func Lchtimes(string, time.Time, time.Time) error { return errors.ErrUnsupported }
