@@ -19,6 +19,8 @@ type Options struct {
 	Ignore   []string // the patterns of GLOBIGNORE
 	Sort     string   // GLOBSORT
 
+	// Compare orders names.
+	Compare func(a, b string) int
 	// Resolve gives the path to use in system calls.
 	Resolve func(path string) string
 	// Stopped is asked before each directory is read.

@@ -22,9 +22,9 @@ func (o *Options) sort(paths []string) {
 		for _, path := range paths {
 			keys[path] = o.sortKey(path, order)
 		}
-		slices.SortFunc(paths, func(a, b string) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), cmp.Compare(a, b)) })
+		slices.SortFunc(paths, func(a, b string) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), o.Compare(a, b)) })
 	default:
-		slices.Sort(paths)
+		slices.SortFunc(paths, o.Compare)
 		reversed = reversed && (order == "name" || order == "")
 	}
 	if reversed {

@@ -96,6 +96,10 @@ func (t *comparison) unary(sh *Shell) int {
 func (t *comparison) binary(sh *Shell) int {
 	left, right := t.left(sh), t.right.text(sh)
 	t.trace(sh, left, right)
+	if t.op == "<" || t.op == ">" { // unlike test, [[ follows the locale
+		order := sh.collation()(left, right)
+		return boolStatus(order != 0 && order < 0 == (t.op == "<"))
+	}
 	return boolStatus(sh.binaryTest(left, t.op, right))
 }
 

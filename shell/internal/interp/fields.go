@@ -172,7 +172,7 @@ func (sh *Shell) glob(text string) []string {
 	options := glob.Options{
 		Flags: sh.patternFlags(optNocaseglob), Hidden: sh.on(optDotglob), Dots: !sh.on(optGlobskipdots),
 		GlobStar: sh.on(optGlobstar), Ignore: splitPatterns(sh.text(symGlobIgnore)),
-		Resolve: sh.path, Stopped: func() bool { return sh.ctx.Err() != nil },
+		Compare: sh.collation(), Resolve: sh.path, Stopped: func() bool { return sh.ctx.Err() != nil },
 	}
 	options.Sort, _ = sh.get("GLOBSORT")
 	paths := options.Expand(text)

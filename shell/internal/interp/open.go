@@ -64,6 +64,9 @@ func (sh *Shell) open(name string, flag int) (*fd.File, error) {
 		sh.batch.Sync()
 		sh.refuseLaunch()
 		f, err = sh.world.Effects.Dial(sh.ctx, network, address)
+		if failed, ok := errors.AsType[*os.SyscallError](err); ok {
+			sh.errorf("%s: %s", failed.Syscall, sys.Describe(err))
+		}
 	} else {
 		f, err = sh.openPath(sh.path(name), flag)
 	}

@@ -6,7 +6,6 @@ import (
 	"unicode"
 
 	"github.com/bashy/bashy/shell/internal/arith"
-	"github.com/bashy/bashy/shell/internal/quote"
 	"github.com/bashy/bashy/shell/internal/source"
 	"github.com/bashy/bashy/shell/internal/vars"
 )
@@ -343,55 +342,5 @@ func (sh *Shell) unset(sym vars.Sym) {
 func (sh *Shell) closeScope() {
 	for _, sym := range sh.vars.Close() {
 		sh.changed(sym)
-	}
-}
-
-// changed is called after a variable is assigned, unset, or uncovered.
-func (sh *Shell) changed(sym vars.Sym) {
-	if sym < firstDynamic {
-		sh.watchedChanged(sym)
-	}
-}
-
-func (sh *Shell) watchedChanged(sym vars.Sym) {
-	text, set := sh.lookup(sym).Text()
-	switch sym {
-	case symPath:
-		sh.tables.hashed = shared[map[string]hashEntry]{}
-	case symLang, symLCAll, symLCCtype:
-		sh.Charset = sh.localeCharset()
-		sh.checkLocale(sym)
-	case symOptind:
-		sh.OptionPos = 0
-	case symPosixlyCorrect:
-		sh.setOption(optPosix, set)
-	case symIgnoreEOF:
-		sh.Options.set(optIgnoreeof, set)
-	case symGlobIgnore:
-		if text != "" || !set {
-			sh.Options.set(optDotglob, set)
-		}
-	case symTraceFD:
-		if n, err := strconv.Atoi(text); text != "" && (err != nil || sh.fds.Get(n) == nil) {
-			sh.errorf("BASH_XTRACEFD: %s: invalid value for trace file descriptor", text)
-		}
-	}
-}
-
-func (sh *Shell) localeCharset() quote.Charset {
-	for _, sym := range []vars.Sym{symLCAll, symLCCtype, symLang} {
-		if locale := strings.ToLower(sh.text(sym)); locale != "" {
-			return quote.Charset(strings.Contains(locale, "utf-8") || strings.Contains(locale, "utf8"))
-		}
-	}
-	return quote.Bytes
-}
-
-// checkLocale warns of a name that no system would know.
-func (sh *Shell) checkLocale(sym vars.Sym) {
-	name := sh.text(sym)
-	language, _, _ := strings.Cut(name, ".")
-	if sym != symLang && name != "" && language != "C" && name != "POSIX" && name != "UTF-8" && !strings.Contains(language, "_") {
-		sh.errorf("warning: setlocale: %s: cannot change locale (%s): No such file or directory", sh.nameOf(sym), name)
 	}
 }
