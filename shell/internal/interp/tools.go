@@ -24,6 +24,12 @@ func (sh *Shell) inProcessTool(name, path string) tool.Func {
 	if path != "" && !systems {
 		return nil
 	}
+	if base := filepath.Base(name); name == path && (base == "sed" || base == "grep") {
+		// A configure script finds these two in PATH once, and then calls them by path hundreds of times.
+		if found, _ := sh.search(base, sh.text(symPath)); found == path {
+			name = base
+		}
+	}
 	return sh.world.Tool(name)
 }
 
