@@ -131,12 +131,15 @@ func (l limit) command() string {
 
 // applyLimits moves the limits to the process, once the shell has one of its own.
 func (sh *Shell) applyLimits() {
-	for _, l := range sh.Limits {
+	sh.Limits = slices.DeleteFunc(sh.Limits, func(l limit) bool {
 		r, _ := resourceOf(l.Letter)
-		_ = r.Set(l.Limit) // ulimit has checked it
-	}
-	sh.Limits = nil
+		return !boundsMemory(r) && r.Set(l.Limit) == nil
+	})
 }
+
+// boundsMemory picks the limits that only programs get: under them the Go
+// runtime, which reserves far more than it uses, would crash.
+func boundsMemory(r sys.Resource) bool { return r.Letter == 'v' || r.Letter == 'd' }
 
 func (sh *Shell) limitOf(r sys.Resource) (sys.Limit, error) {
 	for _, l := range slices.Backward(sh.Limits) {
@@ -238,7 +241,7 @@ func (sh *Shell) setLimit(r sys.Resource, text, modes string) int {
 		changed.Hard = value
 	}
 	switch {
-	case sh.isRoot && sh.world.signals != nil:
+	case sh.isRoot && sh.world.signals != nil && !boundsMemory(r):
 		err = r.Set(changed)
 	case changed.Soft > changed.Hard:
 		err = syscall.EINVAL

@@ -134,9 +134,11 @@ func (sh *Shell) startChild(node ast.Command, group grouping) (Process, error) {
 	defer writer.Close()
 	l.Args = []string{sh.world.invoked.ShellName, childFlag + strconv.Itoa(len(l.Files))}
 	l.Files = append(l.Files, reader)
+	state := codec().Encode(sh.snapshot(node))
+	sh.Limits = nil // the child takes them from its state
 	process, err := sh.start(l)
 	if _ = reader.Close(); err == nil {
-		_, _ = sys.Write(writer, codec().Encode(sh.snapshot(node))) // a child that died shows in its status
+		_, _ = sys.Write(writer, state) // a child that died shows in its status
 	}
 	return process, err
 }

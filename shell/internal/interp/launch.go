@@ -138,6 +138,8 @@ func (sh *Shell) cannotRun(path string, err error) int {
 	interpreter, isScript := strings.CutPrefix(line, "#!")
 	_, statErr := os.Stat(sh.path(path))
 	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && !sh.inProcessDir && !sh.isDirectory(sh.Dir):
+		err = fmt.Errorf("cannot execute: the working directory %s has been moved or removed", sh.Dir)
 	case sh.isDirectory(path):
 		err = syscall.EISDIR
 	case errors.Is(err, syscall.ENOEXEC):

@@ -88,7 +88,7 @@ func (sh *Shell) runFile(path string, args, env []string) (_ sys.Exit, pid int) 
 // becomeProgram makes the program at path the rest of this shell's life.
 func (sh *Shell) becomeProgram(path string, args, env []string) {
 	sh.Traps = sh.Traps.keeping(func(t trap) bool { return t.Action == "" })
-	if sh.isRoot && sh.world.canStartItself() && sh.world.inProcess.Load() == 0 {
+	if sh.isRoot && sh.world.canStartItself() && sh.world.inProcess.Load() == 0 && len(sh.Limits) == 0 {
 		sh.replaceProcess(path, args, env)
 	}
 	group := sh.foregroundGroup()

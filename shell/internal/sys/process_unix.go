@@ -76,7 +76,12 @@ func (p *Process) Wait() Exit {
 }
 
 // Kill signals a process, or a group if pid is negative.
-func Kill(pid int, sig Signal) error { return unix.Kill(pid, sig) }
+func Kill(pid int, sig Signal) error {
+	if (sig == unix.SIGSEGV || sig == unix.SIGBUS || sig == unix.SIGFPE) && pid == os.Getpid() {
+		Die(sig) // the runtime would take it for a crash
+	}
+	return unix.Kill(pid, sig)
+}
 
 // CanReplace says whether Replace works on this platform.
 const CanReplace = true

@@ -35,9 +35,12 @@ func IsFatal(sig Signal) bool {
 	return true
 }
 
-// Terminating returns the fatal signals that are sent to shells in practice.
+// Terminating returns the fatal signals that the shell may take from the Go runtime.
 func Terminating() []Signal {
-	return []Signal{unix.SIGHUP, unix.SIGINT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGABRT}
+	return []Signal{
+		unix.SIGHUP, unix.SIGINT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGABRT,
+		unix.SIGVTALRM, unix.SIGXCPU, unix.SIGXFSZ, unix.SIGTRAP, unix.SIGSYS, unix.SIGILL,
+	}
 }
 
 // Die ends the process by sig, so that its parent sees how it ended.
