@@ -64,7 +64,8 @@ func TestEveryAcknowledgedWriteSurvivesACrowdAndGC(t *testing.T) {
 	writing, packed := make(chan struct{}), make(chan int)
 	go func() {
 		for runs := 1; ; runs++ {
-			ring.Try("git", "-c", "gc.packRefs=true", "gc", "--quiet") // it may lose a race; no write may
+			prune := []string{"--prune=now", "--prune=2.weeks.ago"}[runs%2]
+			ring.Try("git", "-c", "gc.packRefs=true", "gc", "--quiet", prune) // it may lose a race; no write may
 			select {
 			case <-writing:
 				packed <- runs

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
@@ -23,23 +24,71 @@ import (
 // syncs, beats a file and a sync for each.
 const packThreshold = 64
 
-// Flush makes the staged objects durable. It writes even those that seem to be
-// there: that heals a damaged file, and keeps git from pruning an old one.
-func (r *Repo) Flush() error {
+// Flush makes the staged objects durable, for a commit that is to be pushed.
+func (r *Repo) Flush() error { return r.flush(func() error { return nil }) }
+
+// flush makes the staged objects durable, then lets refer make them reachable.
+// It writes even those that seem to be there: that heals a damaged file, and
+// keeps git from pruning an old one.
+//
+// A git gc --prune=now deletes every loose object that was unreachable when it
+// looked, however new. So while any gc runs, objects go into a pack, under a
+// .keep file until they are reachable, as those of git's own pushes do.
+func (r *Repo) flush(refer func() error) error {
+	defer clear(r.staged)
 	for _, staged := range r.staged {
 		if err := checkSize(int64(len(staged.data))); err != nil {
 			return err
 		}
 	}
-	write := r.writeLoose
-	if len(r.staged) >= packThreshold {
-		write = r.writePack
+	if len(r.staged) == 0 {
+		return refer()
 	}
-	if err := write(); err != nil {
+	if len(r.staged) >= packThreshold || r.gcIsRunning() {
+		return r.packThen(refer)
+	}
+	if err := r.writeLoose(); err != nil {
 		return err
 	}
-	clear(r.staged)
+	if r.gcIsRunning() { // it has only just begun
+		return r.packThen(refer)
+	}
+	if err := refer(); err != nil {
+		return err
+	}
+	if r.gcIsRunning() {
+		_ = r.packThen(func() error { return nil }) // the write has succeeded, and this only guards it
+	}
 	return nil
+}
+
+// gcIsRunning goes by git's own sign, and like git gives up on one that is old.
+func (r *Repo) gcIsRunning() bool {
+	info, err := os.Stat(filepath.Join(r.dir, "gc.pid"))
+	return err == nil && time.Since(info.ModTime()) < time.Hour
+}
+
+func (r *Repo) packThen(refer func() error) error {
+	var keep string
+	err := retryVanished(func() (err error) {
+		keep, err = r.writePack()
+		return err
+	})
+	defer os.Remove(keep)
+	if err != nil {
+		return err
+	}
+	return refer()
+}
+
+// retryVanished writes again if git gc removed the temporary file, or its folder.
+func retryVanished(write func() error) error {
+	const attempts = 10
+	for attempt := 1; ; attempt++ {
+		if err := write(); !errors.Is(err, fs.ErrNotExist) || attempt == attempts {
+			return err
+		}
+	}
 }
 
 // deflater reuses one compressor, whose tables are costly to set up.
@@ -75,30 +124,28 @@ func writeLooseFile(path string, content []byte) error {
 		_, err := w.Write(content)
 		return filepath.Base(path), err
 	}
-	// git gc removes empty folders, so ours may vanish before the file is in it.
-	const attempts = 10
-	for attempt := 1; ; attempt++ {
-		err := writeDurably(filepath.Dir(path), "tmp_obj_", write)
-		if !errors.Is(err, fs.ErrNotExist) || attempt == attempts {
-			return err
-		}
-	}
+	return retryVanished(func() error { return writeDurably(filepath.Dir(path), "tmp_obj_", write) })
 }
 
-func (r *Repo) writePack() error {
+// writePack returns the pack's .keep file, for the caller to remove.
+func (r *Repo) writePack() (keep string, err error) {
 	dir := filepath.Join(r.dir, "objects", "pack")
 	var index idxfile.Writer
 	var stem string
-	err := writeDurably(dir, "tmp_pack_", func(w io.Writer) (string, error) {
+	err = writeDurably(dir, "tmp_pack_", func(w io.Writer) (string, error) {
 		sum, err := r.encodePack(w, &index)
+		if err != nil {
+			return "", err
+		}
 		stem = "pack-" + sum.String()
-		return stem + ".pack", errors.Join(err, index.OnFooter(sum))
+		keep = filepath.Join(dir, stem+".keep")
+		return stem + ".pack", errors.Join(index.OnFooter(sum), os.WriteFile(keep, nil, 0o666))
 	})
 	if err != nil {
-		return err
+		return keep, err
 	}
 	// The index goes last: a pack is invisible without it.
-	return writeDurably(dir, "tmp_idx_", func(w io.Writer) (string, error) {
+	return keep, writeDurably(dir, "tmp_idx_", func(w io.Writer) (string, error) {
 		table, err := index.Index()
 		if err == nil {
 			_, err = idxfile.NewEncoder(w).Encode(table)

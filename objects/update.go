@@ -60,10 +60,7 @@ func (r *Repo) tryUpdate(ctx context.Context, next func(tip Hash) (Hash, error))
 	if err != nil || moved == tip {
 		return err
 	}
-	if err := r.Flush(); err != nil {
-		return err
-	}
-	return r.moveBranch(ctx, tip, moved)
+	return r.flush(func() error { return r.moveBranch(ctx, tip, moved) })
 }
 
 // lockWriters blocks in the kernel, which serves waiters more fairly than
@@ -123,8 +120,10 @@ func (r *Repo) Create() error {
 }
 
 // NeedsPacking estimates, as git does from one folder in 256, whether more
-// than the given number of objects are loose.
+// than the given number of objects are loose, or whether packs have piled up.
 func (r *Repo) NeedsPacking(loose int) bool {
 	sample, _ := os.ReadDir(filepath.Join(r.dir, "objects", "17"))
-	return len(sample) > loose/256
+	packFiles, _ := os.ReadDir(filepath.Join(r.dir, "objects", "pack"))
+	const gitsPackLimit, filesPerPack = 50, 2
+	return len(sample) > loose/256 || len(packFiles) > gitsPackLimit*filesPerPack
 }

@@ -90,8 +90,8 @@ func (r *Ring) Pack(ctx context.Context) error {
 	return r.explain(r.gcRunner().Run(ctx, "gc", "--quiet"))
 }
 
-// gcRunner overrides a user's gc.pruneExpire=now, under which gc would delete
-// the objects of a write that is under way.
+// gcRunner overrides a user's gc.pruneExpire=now, under which gc could delete
+// what a sync has fetched but not yet merged.
 func (r *Ring) gcRunner() git.Runner {
 	return r.git().WithOptions("-c", "gc.pruneExpire=2.weeks.ago", "-c", fmt.Sprint("gc.auto=", looseLimit))
 }

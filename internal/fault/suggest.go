@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -16,6 +17,9 @@ func Nearest(typed string, known []string) string {
 	best, bestDistance := "", max(2, len(typed)/4)+1
 	for _, name := range known {
 		distance := levenshtein.ComputeDistance(typed, strings.ToLower(name))
+		if distance == 2 && sortedLetters(typed) == sortedLetters(name) {
+			distance = 0 // two letters swapped, the likeliest slip of all
+		}
 		if len(typed) >= 3 && strings.HasPrefix(name, typed) {
 			distance = min(distance, 2)
 		}
@@ -25,6 +29,8 @@ func Nearest(typed string, known []string) string {
 	}
 	return best
 }
+
+func sortedLetters(word string) string { return string(slices.Sorted(slices.Values([]rune(word)))) }
 
 // Suggest replaces the hint with the nearest known name, if one is close.
 func (e *Error) Suggest(typed string, known []string) *Error {

@@ -180,6 +180,7 @@ func (job *importer) importRelation(line string) error {
 		return fmt.Errorf("its time %q is not like 2031-01-31T09:00:00Z", parsed.At)
 	}
 	relation.At, relation.Op, relation.Outcome = at, strings.ToLower(relation.Op), strings.ToLower(relation.Outcome)
+	relation.Relation = strings.TrimSpace(relation.Relation)
 	if err := relation.check(); err != nil {
 		return err
 	}

@@ -19,7 +19,9 @@ const displacedPrefix = "original_"
 
 // splitHeader parts a file that may have no front matter.
 func splitHeader(text string) (header, body string, err error) {
-	text = skipBlankLines(text)
+	if text = skipBlankLines(text); strings.TrimSpace(text) == "" {
+		return "", "", errors.New("it is empty")
+	}
 	header, body, ok := record.Split(text)
 	if first, rest, _ := strings.Cut(text, "\n"); !ok && strings.TrimSpace(first) == "---" {
 		if next, _, _ := strings.Cut(rest, "\n"); strings.Contains(next, ":") {

@@ -51,7 +51,7 @@ func (p *beadPriority) UnmarshalJSON(data []byte) error {
 	if string(data) == "null" {
 		return nil
 	}
-	level, err := strconv.Atoi(strings.Trim(string(data), `"pP `))
+	level, err := strconv.Atoi(strings.TrimSuffix(strings.Trim(string(data), `"pP `), ".0"))
 	if err != nil || level < 0 || level > 4 {
 		return fmt.Errorf("the priority %s is not 0 to 4", data)
 	}

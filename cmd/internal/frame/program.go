@@ -11,9 +11,11 @@ import (
 
 	"github.com/bashy/bashy/internal/environ"
 	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/internal/process"
 	"github.com/bashy/bashy/objects"
 	"github.com/bashy/bashy/rings"
 	"github.com/bashy/bashy/shell"
+	"github.com/bashy/bashy/shell/userland"
 )
 
 // Program is all of bashy's verbs, and the kinds of record that they store.
@@ -46,7 +48,21 @@ func (p *Program) noun(name string) *Noun {
 // Claims says whether bashy's arguments are a verb's rather than the shell's.
 func (p *Program) Claims(args []string) bool {
 	words, _ := leadingWords(args)
-	return len(words) > 0 && p.noun(words[0]) != nil || len(args) == 1 && args[0] == "--help"
+	if len(words) == 0 {
+		return len(args) == 1 && args[0] == "--help"
+	}
+	return p.noun(words[0]) != nil || words[0] != args[0] || p.isMistyped(words[0])
+}
+
+// isMistyped says that a word is close to a verb, and is nothing that the shell could run.
+func (p *Program) isMistyped(word string) bool {
+	if strings.ContainsAny(word, `/\.`) || userland.Lookup(word) != nil || fault.Nearest(word, p.NounNames()) == "" {
+		return false
+	}
+	dir, _ := os.Getwd()
+	_, noScript := os.Stat(word)
+	_, notOnPath := process.Find(word, dir, os.Environ())
+	return noScript != nil && notOnPath != nil && p.Host().Registered(shell.Invocation{Args: []string{word}, Env: os.Environ(), Dir: dir}) == nil
 }
 
 // Main runs the verb in os.Args as the whole process.
