@@ -40,7 +40,7 @@ func commandVerbs() []frame.Verb {
 		Details: "\"bashy shape undo NAME\" takes the change back.",
 		Example: "commands set greet --set 'synopsis=Say hello.'",
 	}, {
-		Name: "commands run", Action: frame.Does(commandsRun.run), Effects: frame.Writes | frame.Destroys | frame.Network | frame.Spawns,
+		Name: "commands run", Action: frame.Does(commandsRun.run), Effects: anything,
 		Summary: "Run a registered command, even if a program or a file has its name.",
 		Example: "commands run greet -- Ann",
 	}, {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bashy/bashy/certificates"
 	"github.com/bashy/bashy/cmd/internal/frame"
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/rings"
@@ -149,7 +150,7 @@ func (a kbPromote) run(c *frame.Call) (*writtenPage, error) {
 
 type kbValidate struct {
 	namedPage
-	FromGate string `required:"" placeholder:"EVENT" help:"The id of a gate event, from kb observe."`
+	FromGate string `required:"" placeholder:"EVENT" help:"The id of a gate event, from kb observe, or of a certificate."`
 }
 
 func (a kbValidate) run(c *frame.Call) (*writtenPage, error) {
@@ -157,7 +158,11 @@ func (a kbValidate) run(c *frame.Call) (*writtenPage, error) {
 	if err != nil {
 		return nil, err
 	}
-	page, err := kb.Validate(c, ring, a.Slug, a.FromGate)
+	gate, err := certificates.GateOf(c.Site, a.FromGate)
+	if err != nil {
+		return nil, err
+	}
+	page, err := kb.Validate(c, ring, a.Slug, gate)
 	return frame.OK(&writtenPage{ring.Scope, page, "checked"}, err)
 }
 

@@ -6,6 +6,8 @@ package verbs
 import (
 	"slices"
 
+	"github.com/bashy/bashy/certificates"
+	"github.com/bashy/bashy/certificates/skills"
 	"github.com/bashy/bashy/cmd/internal/frame"
 	"github.com/bashy/bashy/rings"
 	"github.com/bashy/bashy/rings/catalog"
@@ -35,6 +37,8 @@ func Program() *frame.Program {
 		{Name: "role", Summary: "Hold an address that outlives you.", Verbs: roleVerbs},
 
 		{Name: "commands", Summary: "List the commands, and register your own.", Verbs: commandVerbs},
+		{Name: "skill", Summary: "Keep procedures that prove themselves on each run.", Verbs: skillVerbs},
+		{Name: "certificate", Summary: "See and verify what runs of skills proved.", Verbs: certificateVerbs},
 
 		{Name: "agent", Summary: "Catalog the agents that can be launched.", Verbs: agentVerbs},
 		{Name: "tool", Summary: "Catalog agent CLIs and their launch lines.", Verbs: toolVerbs},
@@ -53,6 +57,8 @@ func kinds() []rings.AnyKind {
 		mail.Kinds(),
 		catalog.Kinds(),
 		versions.Kinds(),
+		certificates.Kinds(),
+		skills.Kinds(),
 		weave.Kinds(),
 	)
 }
