@@ -53,9 +53,10 @@ type Live struct {
 func (l Live) Exists() bool { return l.ID != "" }
 
 // In reads the target's live version in one ring. It need not exist.
-func (t Target) In(ring *rings.Ring) (Live, error) { return rings.Read(ring, t.live) }
+func (t Target) In(ring *rings.Ring) (Live, error) { return rings.Read(ring, t.LiveIn) }
 
-func (t Target) live(v *rings.View) (Live, error) {
+// LiveIn is In for a ring that is being read or written.
+func (t Target) LiveIn(v *rings.View) (Live, error) {
 	at, err := t.position(v)
 	if err != nil {
 		return Live{}, err

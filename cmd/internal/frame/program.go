@@ -100,7 +100,7 @@ func (p *Program) Run(ctx context.Context, in shell.Invocation, origin Origin) (
 		call.Context, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 	}
-	result, err := call.run(verb, words)
+	result, err := call.runShaped(verb, words)
 	return call.finish(verb.Name, result, err)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/bashy/bashy/rings/mail"
 	"github.com/bashy/bashy/rings/versions"
 	"github.com/bashy/bashy/rings/work"
+	"github.com/bashy/bashy/shape"
 	"github.com/bashy/bashy/weave"
 )
 
@@ -37,6 +38,7 @@ func Program() *frame.Program {
 		{Name: "role", Summary: "Hold an address that outlives you.", Verbs: roleVerbs},
 
 		{Name: "commands", Summary: "List the commands, and register your own.", Verbs: commandVerbs},
+		{Name: "shape", Summary: "Change a command, a skill or a verb, with preview and undo.", Verbs: shapeVerbs},
 		{Name: "skill", Summary: "Keep procedures that prove themselves on each run.", Verbs: skillVerbs},
 		{Name: "certificate", Summary: "See and verify what runs of skills proved.", Verbs: certificateVerbs},
 
@@ -59,6 +61,7 @@ func kinds() []rings.AnyKind {
 		versions.Kinds(),
 		certificates.Kinds(),
 		skills.Kinds(),
+		shape.Kinds(),
 		weave.Kinds(),
 	)
 }
