@@ -100,7 +100,7 @@ func (sh *Shell) abandon() {
 }
 
 func (sh *Shell) abandonf(format string, args ...any) {
-	if sh.errorf(format, args...); sh.on(optErrexit) {
+	if sh.errorf(format, args...); sh.on(optErrexit) { // even in a condition
 		sh.exit(1)
 	}
 	sh.abandon()

@@ -108,10 +108,11 @@ func (sh *Shell) stageClone(stage *body, input *fd.File) *Shell {
 		child.fds.Set(0, input)
 		child.StdinRedirected = true
 	}
-	if _, simple := stage.node.(*ast.Simple); simple { // Bash counts no subshell for it, and traps it only in the parent
+	switch node := stage.node.(type) {
+	case *ast.Simple: // Bash counts no subshell for it, and traps it only in the parent
 		child.Subshells--
-		child.Traps = child.Traps.without(debugTrap).without(errTrap)
-	} else if _, subshell := stage.node.(*ast.Subshell); subshell {
+		child.Traps, child.unchecked = child.Traps.without(debugTrap), node
+	case *ast.Subshell:
 		child.Subshells--
 	}
 	return child

@@ -134,9 +134,7 @@ func (s *script) execute(sh *Shell, node ast.Command) bool {
 		sh.finalSimple = finalSimple(node)
 	}
 	sh.commandNumber++
-	if sh.guard(abandonAll, func() { run(sh) }) && sh.on(optErrexit) && !sh.on(optInteractive) {
-		sh.exit(sh.Status)
-	}
+	sh.guard(abandonAll, func() { run(sh) })
 	sh.flow = flowOn
 	return !sh.on(optOnecmd) || s.origin == "-c"
 }

@@ -41,6 +41,7 @@ type Shell struct {
 	command       ast.Command // for BASH_COMMAND
 	wholeBody     ast.Command // all that this subshell runs
 	finalSimple   *ast.Simple // the last thing that this shell will run, if known
+	unchecked     *ast.Simple // one whose failure is left to the pipeline around it
 	finalDepth    int         // the Depth at which that holds
 	launching     *launch     // set while a background command is being started
 	builtin       *builtin    // the one that is running

@@ -84,7 +84,7 @@ func (s *simple) run(sh *Shell) {
 	if sh.on(optKeyword) {
 		s = s.withKeywords()
 	}
-	substitutions, trapped := len(sh.substitutions), sh.Traps.Err
+	substitutions, trapped, checked := len(sh.substitutions), sh.Traps.Err, s.node != sh.unchecked
 	sh.substituted = false
 	var status int
 	if s.locals != nil && s.declareLocals(sh) {
@@ -101,7 +101,7 @@ func (s *simple) run(sh *Shell) {
 	if len(sh.substitutions) > substitutions {
 		sh.closeSubstitutions(substitutions)
 	}
-	if sh.setStatus(status); status != 0 && (trapped || sh.on(optErrexit)) {
+	if sh.setStatus(status); status != 0 && checked && (trapped || sh.on(optErrexit)) {
 		sh.Line = s.node.Line
 		sh.checkFailure()
 	}

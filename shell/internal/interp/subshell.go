@@ -109,7 +109,9 @@ func (c compiler) subshell(node *ast.Subshell) code {
 		}
 		sh.checkSignals()
 		sh.reportSignal(exit, child.proc.pid, node)
-		sh.finish(exit.Status)
+		if sh.setStatus(exit.Status); sh.wholeBody != node { // a stage or job leaves that to its parent
+			sh.checkFailure()
+		}
 	}
 }
 

@@ -52,8 +52,8 @@ func (sh *Shell) collation() func(a, b string) int {
 }
 
 func (sh *Shell) checkLocale(sym vars.Sym) {
-	overridden := sym != symLCAll && sh.text(symLCAll) != ""
-	if name := sh.text(sym); sym != symLang && !overridden && !locale.Installed(name) {
+	unused := sym != symLCAll && sh.text(symLCAll) != "" || sh.vars.Get(sym).Is(vars.Temporary)
+	if name := sh.text(sym); sym != symLang && !unused && !locale.Installed(name) {
 		sh.errorf("warning: setlocale: %s: cannot change locale (%s): No such file or directory", sh.nameOf(sym), name)
 	}
 }
