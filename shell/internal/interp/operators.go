@@ -63,7 +63,11 @@ func (c compiler) replacement(p *word.Parameter) operator {
 		if !v.isSet() {
 			return v
 		}
-		r := replacer{op: p.Op, charset: sh.Charset, pattern: operand.compile(sh, sh.patternFlags(optNocasematch)).Pattern}
+		compiled := operand.compile(sh, sh.patternFlags(optNocasematch))
+		r := replacer{op: p.Op, charset: sh.Charset, pattern: compiled.Pattern}
+		if text := compiled.text; p.Op == "/" && text != "" && (text[0] == '#' || text[0] == '%') { // an expansion may supply the anchor
+			r.op, r.pattern = "/"+text[:1], pattern.Compile(text[1:], compiled.Flags())
+		}
 		if plain || !sh.on(optPatsubReplacement) {
 			r.around = []string{with.text(sh)}
 		} else {

@@ -171,9 +171,12 @@ func (sh *Shell) presetVariables() {
 	hostname, _ := os.Hostname()
 	for _, p := range [][2]string{
 		{"PATH", defaultPath}, {"TERM", "dumb"}, {"HOSTNAME", hostname}, {"HOSTTYPE", architecture},
-		{"OSTYPE", sys.OSType}, {"MACHTYPE", triple}, {"SHELL", "/bin/sh"}, {"PS4", "+ "},
+		{"OSTYPE", sys.OSType}, {"MACHTYPE", triple}, {"PS4", "+ "},
 	} {
 		sh.presetUnlessSet(p[0], p[1], 0)
+	}
+	if _, set := sh.get("SHELL"); !set {
+		sh.preset("SHELL", loginShell(), 0)
 	}
 	if os.Geteuid() == 0 { // root takes no code from the environment
 		sh.preset("PS4", "+ ", 0)
@@ -247,4 +250,15 @@ func (sh *Shell) absolute(name string) string {
 		return name
 	}
 	return path.Join(sh.Dir, name)
+}
+
+// loginShell reads the one field of the user's account that os/user leaves out.
+func loginShell() string {
+	accounts, _ := os.ReadFile("/etc/passwd")
+	for line := range strings.Lines(string(accounts)) {
+		if fields := strings.Split(strings.TrimSpace(line), ":"); len(fields) == 7 && fields[2] == strconv.Itoa(os.Getuid()) {
+			return fields[6]
+		}
+	}
+	return "/bin/sh"
 }

@@ -242,7 +242,8 @@ type braceWords struct {
 
 func (c compiler) argument(raw string) argument {
 	a := argument{piece: c.word(raw, word.Argument)}
-	if strings.Count(raw, "{") > strings.Count(raw, "${") && (strings.Contains(raw, ",") || strings.Contains(raw, "..")) {
+	parameters := strings.Count(raw, "${") - strings.Count(raw, `\${`)
+	if strings.Count(raw, "{") > parameters && (strings.Contains(raw, ",") || strings.Contains(raw, "..")) {
 		a.braces = &braceWords{raw: raw, compiler: c}
 	}
 	return a

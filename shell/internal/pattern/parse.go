@@ -189,7 +189,7 @@ func HasWildcard(text string, flags Flags) bool {
 func AppendEscaped(dst []byte, text string) []byte {
 	for i := range len(text) {
 		switch text[i] {
-		case '\\', '*', '?', '[', ']', '(', ')', '|', '+', '@', '!', '^', '-':
+		case '\\', '*', '?', '[', ']', '(', ')', '|', '+', '@', '!', '^', '-', '#', '%':
 			dst = append(dst, '\\')
 		}
 		dst = append(dst, text[i])
