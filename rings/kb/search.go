@@ -40,11 +40,11 @@ type Findings struct {
 	Words []rings.Word `json:"words"`
 }
 
-// Search ranks what the rings hold.
+// Search ranks what the rings hold, and the default pages.
 func Search(reach []*rings.Ring, query Query) (Findings, error) {
 	var findings Findings
 	var lists [][]Hit
-	for _, ring := range reach {
+	for _, ring := range withDefaults(reach) {
 		found, err := rings.Read(ring, func(v *rings.View) ([][]Hit, error) {
 			found, err := searchRing(v, query)
 			if err != nil || len(found) > 0 {
@@ -72,7 +72,7 @@ func searchRing(v *rings.View, query Query) (lists [][]Hit, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(hits) > 0 {
+		if hits = slices.DeleteFunc(hits, Hit.isHiddenDefault); len(hits) > 0 {
 			lists = append(lists, hits)
 		}
 	}

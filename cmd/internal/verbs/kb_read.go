@@ -156,7 +156,7 @@ type shownPage struct {
 }
 
 func (a kbShow) run(c *frame.Call) (*shownPage, error) {
-	reach, err := a.Reach(c)
+	reach, err := c.Site.Lookup(a.Ring)
 	if err != nil {
 		return nil, err
 	}

@@ -49,6 +49,9 @@ func Program() *frame.Program {
 		{Name: "ring", Summary: "Look into the stores, and undo changes.", Verbs: ringVerbs},
 		{Name: "sync", Summary: "Exchange rings with their remotes.", Verbs: syncVerbs},
 		{Name: "trust", Summary: "Let code from elsewhere run here.", Verbs: trustVerbs},
+
+		{Name: "self", Summary: "Install and uninstall bashy.", Verbs: selfVerbs},
+		{Name: "src", Summary: "Pin bashy's source, which holds the defaults.", Verbs: sourceVerbs},
 	}}
 }
 
