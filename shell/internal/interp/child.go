@@ -1,12 +1,14 @@
 package interp
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"reflect"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/bashy/bashy/shell/internal/ast"
 	"github.com/bashy/bashy/shell/internal/sys"
@@ -137,6 +139,10 @@ func (sh *Shell) startChild(node ast.Command, group grouping) (Process, error) {
 	state := codec().Encode(sh.snapshot(node))
 	sh.Limits = nil // the child takes them from its state
 	process, err := sh.start(l)
+	if errors.Is(err, syscall.E2BIG) { // it has the environment only for ps to show
+		l.Env = []string{}
+		process, err = sh.start(l)
+	}
 	if _ = reader.Close(); err == nil {
 		_, _ = sys.Write(writer, state) // a child that died shows in its status
 	}

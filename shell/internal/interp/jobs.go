@@ -209,7 +209,7 @@ func (sh *Shell) retire(j *job) {
 
 // reportSignal tells of a foreground command that a signal ended.
 func (sh *Shell) reportSignal(exit sys.Exit, pid int, node ast.Command) {
-	if exit.Signal != 0 {
+	if exit.Signal != 0 && sh.proc.ctx.Err() == nil { // a shell that got the signal too says nothing
 		sh.reportDeath(exit, pid, unparse.Command(node))
 	}
 }
