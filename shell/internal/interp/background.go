@@ -113,7 +113,14 @@ func (sh *Shell) watch(process Process, group grouping) *member {
 	m := sh.jobs.newMember(process.PID())
 	w, parent := sh.world, sh.proc
 	w.goTask(func() {
+		if group.formed != nil {
+			<-group.formed
+		}
 		exit := w.waitOrKill(process, group)
+		for ; exit.Stopped || exit.Continued; exit = w.waitOrKill(process, group) {
+			m.stop.Store(int32(exit.Signal))
+			m.announce()
+		}
 		parent.childEnded()
 		m.end(exit)
 	})
@@ -163,9 +170,17 @@ func (sh *Shell) startStages(stages []*body) *job {
 	if !sh.on(optMonitor) && !sh.StdinRedirected {
 		input, _ = sh.open("/dev/null", os.O_RDONLY) // without it the job shares standard input
 	}
-	j := &job{group: sh.backgroundGroup()}
+	return sh.startGroup(stages, input, sh.backgroundGroup())
+}
+
+// startGroup starts the stages of a job. It releases input, which is nil for the shell's own.
+func (sh *Shell) startGroup(stages []*body, input *fd.File, group grouping) *job {
+	group.formed = make(chan struct{})
+	defer close(group.formed)
+	j := &job{group: group}
 	for i, stage := range stages {
 		t := task{body: stage, stdin: input, group: j.group}
+		t.mayStayInProcess = group.terminal != nil && len(stages) > 1 && sh.describesShell(stage.node)
 		if input = nil; i < len(stages)-1 {
 			input, t.stdout = fd.Pipe()
 		}

@@ -77,8 +77,8 @@ func builtinReturn(sh *Shell, args []string) int {
 }
 
 func builtinExit(sh *Shell, args []string) int {
-	if sh.on(optInteractive) && !sh.InSubshell {
-		sh.printError("exit\n")
+	if !sh.mayExit() {
+		return 1
 	}
 	return sh.exitWith(args)
 }
@@ -87,7 +87,7 @@ func builtinLogout(sh *Shell, args []string) int {
 	if !sh.on(optLoginShell) {
 		return sh.failf("not login shell: use `exit'")
 	}
-	return sh.exitWith(args)
+	return builtinExit(sh, args)
 }
 
 func (sh *Shell) exitWith(args []string) int {
@@ -102,6 +102,9 @@ func (sh *Shell) exitWith(args []string) int {
 		return status
 	}
 	if sh.on(optLoginShell) && !sh.InSubshell {
+		if sh.on(optHuponexit) && sh.on(optInteractive) {
+			sh.hangUpJobs()
+		}
 		sh.Options.set(optLoginShell, false)
 		sh.sourceIfExists("~/.bash_logout")
 	}

@@ -9,8 +9,6 @@ import (
 	"github.com/bashy/bashy/shell/internal/sys"
 )
 
-func builtinNoJobControl(sh *Shell, _ []string) int { return sh.failf("no job control") }
-
 // chosenJobs returns the jobs that specs name, or all of them.
 func (sh *Shell) chosenJobs(specs []string) (jobs []*job, status int) {
 	if len(specs) == 0 {
@@ -44,7 +42,7 @@ func builtinJobs(sh *Shell, args []string) int {
 	for _, j := range jobs {
 		ended, pid := j.ended(), strconv.Itoa(j.members[0].pid)
 		switch {
-		case f.has('s') || f.has('r') && ended || f.has('n') && !ended:
+		case f.has('s') && !j.stopped() || f.has('r') && (ended || j.stopped()) || f.has('n') && !j.hasNews():
 			continue
 		case f.has('p'):
 			sh.printf("%s\n", pid)
@@ -52,6 +50,7 @@ func builtinJobs(sh *Shell, args []string) int {
 		case !f.has('l'):
 			pid = ""
 		}
+		j.toldStopped = j.stopped()
 		if sh.print([]byte(sh.describeJob(j, pid))); ended {
 			reported = append(reported, j)
 		}
@@ -127,6 +126,7 @@ type waiter struct {
 	sh          *Shell
 	pid         int // of what it last waited for
 	interrupted bool
+	patient     bool // a job that stops is waited for still
 }
 
 func builtinWait(sh *Shell, args []string) (status int) {
@@ -140,7 +140,7 @@ func builtinWait(sh *Shell, args []string) (status int) {
 		sh.unset(sh.intern(f.value('p')))
 	}
 	sh.jobs.own()
-	w := waiter{sh: sh}
+	w := waiter{sh: sh, patient: f.has('f') || f.has('n')}
 	switch {
 	case f.has('n'):
 		status = w.next(args)
@@ -183,11 +183,16 @@ func (w *waiter) find(operand string) (*job, int) {
 // first waits for whichever of the jobs ends first.
 func (w *waiter) first(jobs []*job) int {
 	sh := w.sh
-	if status := sh.await(func() bool { return slices.ContainsFunc(jobs, (*job).ended) }); status != 0 {
+	settled := func(j *job) bool { return j.ended() || !w.patient && j.stopped() }
+	at := -1
+	if status := sh.await(func() bool { at = slices.IndexFunc(jobs, settled); return at >= 0 }); status != 0 {
 		w.interrupted = true
 		return status
 	}
-	j := jobs[slices.IndexFunc(jobs, (*job).ended)]
+	j := jobs[at]
+	if !j.ended() {
+		return 128 + int(j.stopSignal())
+	}
 	if exit := j.last().exit; exit.Signal != 0 && exit.Signal != syscall.SIGTERM && j.text != nil {
 		sh.reportDeath(exit, j.last().pid, j.text())
 	}
@@ -216,8 +221,8 @@ func (w *waiter) next(operands []string) int {
 
 func (w *waiter) all() int {
 	t := &w.sh.jobs
-	for len(t.list) > 0 {
-		if status := w.first(t.list[:1]); w.interrupted {
+	for _, j := range slices.Clone(t.list) {
+		if status := w.first([]*job{j}); w.interrupted {
 			return status
 		}
 	}

@@ -175,12 +175,15 @@ func builtinRead(sh *Shell, args []string) int {
 		sh.batch.Sync()
 		return boolStatus(r.file().Ready())
 	}
-	if (f.has('p') || f.has('s') || f.has('d') || r.limit >= 0) && r.file().IsTerminal() {
+	read := r.read
+	if (f.has('e') || f.has('E')) && r.file().IsTerminal() {
+		read = func() error { return r.readEdited(&f) }
+	} else if (f.has('p') || f.has('s') || f.has('d') || r.limit >= 0) && r.file().IsTerminal() {
 		defer sys.SetTerminalMode(r.file().OS(), sys.TerminalMode{Silent: f.has('s'), Unbuffered: f.has('d') || r.limit >= 0})()
 		sh.printError(f.value('p'))
 	}
 	r.text, sh.output = sh.output[:0], nil
-	err := r.read()
+	err := read()
 	line := string(r.text)
 	sh.output = r.text
 	status := boolStatus(err == nil)

@@ -188,7 +188,9 @@ func (sh *Shell) killTarget(target string, sig sys.Signal) int {
 		if j == nil {
 			return 1
 		}
-		pids = j.targets()
+		if pids = j.targets(); j.stopped() && (sig == syscall.SIGTERM || sig == syscall.SIGHUP || sig == sys.SIGCONT) {
+			defer sh.resume(j) // or it would not act on the signal
+		}
 	}
 	for _, pid := range pids {
 		if err := sh.kill(pid, sig); err != nil && (numeric || !errors.Is(err, syscall.ESRCH)) {

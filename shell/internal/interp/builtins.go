@@ -30,12 +30,16 @@ func builtins() []builtin {
 			{":", builtinTrue, special, "", "Do nothing, and succeed."},
 			{"[", builtinBracket, regular, "arg... ]", "Evaluate a condition, as test does."},
 			{"alias", builtinAlias, regular, "[-p] [name[=value] ... ]", "Define or show aliases."},
-			{"bg", builtinNoJobControl, regular, "[job_spec ...]", "Continue jobs in the background."},
+			{"bg", builtinBg, regular, "[job_spec ...]", "Continue jobs in the background."},
+			{"bind", builtinBind, regular, bindUsage, "Set or show the line editor's keys and settings."},
 			{"break", builtinBreak, special, "[n]", "Leave the n innermost loops."},
 			{"builtin", builtinBuiltin, regular, "[shell-builtin [arg ...]]", "Run a builtin, even if a function has its name."},
 			{"caller", builtinCaller, regular, "[expr]", "Show where the current function was called."},
 			{"cd", builtinCd, regular, "[-L|[-P [-e]]] [-@] [dir]", "Change the working directory."},
 			{"command", builtinCommand, regular, "[-pVv] command [arg ...]", "Run or describe a command, passing over functions."},
+			{"compgen", builtinCompgen, regular, "[-V varname] [-abcdefgjksuv] " + specUsage + " [word]", "Show the completions of a word."},
+			{"complete", builtinComplete, regular, "[-abcdefgjksuv] [-pr] [-DEI] " + specUsage + " [name ...]", "Say how the arguments of commands are completed."},
+			{"compopt", builtinCompopt, regular, "[-o|+o option] [-DEI] [name ...]", "Set or show completion options."},
 			{"continue", builtinContinue, special, "[n]", "Start the next round of the nth loop."},
 			{"declare", builtinDeclare, regular, "[-aAfFgiIlnrtux] [name[=value] ...] or declare -p [-aAfFilnrtux] [name ...]", "Set or show variables and their attributes."},
 			{"dirs", builtinDirs, regular, "[-clpv] [+N] [-N]", "Show the directory stack."},
@@ -47,10 +51,12 @@ func builtins() []builtin {
 			{"exit", builtinExit, special, "[n]", "End the shell."},
 			{"export", builtinExport, special, "[-fn] [name[=value] ...] or export -p [-f]", "Put variables or functions in the environment."},
 			{"false", builtinFalse, regular, "", "Do nothing, and fail."},
-			{"fg", builtinNoJobControl, regular, "[job_spec]", "Continue a job in the foreground."},
+			{"fc", builtinFc, regular, "[-e ename] [-lnr] [first] [last] or fc -s [pat=rep] [command]", "List past commands, or edit and run them again."},
+			{"fg", builtinFg, regular, "[job_spec]", "Continue a job in the foreground."},
 			{"getopts", builtinGetopts, regular, "optstring name [arg ...]", "Read the next option of the arguments."},
 			{"hash", builtinHash, regular, "[-lr] [-p pathname] [-dt] [name ...]", "Remember or show where programs are."},
 			{"help", builtinHelp, regular, "[-dms] [pattern ...]", "Describe builtins."},
+			{"history", builtinHistory, regular, "[-c] [-d offset] [n] or history -anrw [filename] or history -ps arg [arg...]", "Show or change the list of past commands."},
 			{"jobs", builtinJobs, regular, "[-lnprs] [jobspec ...] or jobs -x command [args]", "List jobs."},
 			{"kill", builtinKill, regular, "[-s sigspec | -n signum | -sigspec] pid | jobspec ... or kill -l [sigspec]", "Send a signal, or list signals."},
 			{"let", builtinLet, regular, "arg [arg ...]", "Evaluate arithmetic."},
@@ -145,6 +151,7 @@ type flags struct {
 type flagValue struct {
 	letter byte
 	text   string
+	plus   bool
 }
 
 // letterSet is a set of the characters from @ to z.
@@ -193,7 +200,7 @@ func (sh *Shell) parseFlags(args []string, letters string) (f flags, operands []
 			} else if text == "" {
 				text, args = args[0], args[1:]
 			}
-			f.values = append(f.values, flagValue{arg[i], text})
+			f.values = append(f.values, flagValue{arg[i], text, arg[0] == '+'})
 			break
 		}
 	}

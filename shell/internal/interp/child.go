@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/complete"
+	"github.com/bashy/bashy/shell/internal/history"
 	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/internal/vars"
 	"github.com/bashy/bashy/shell/internal/wire"
@@ -32,6 +34,8 @@ type snapshot struct {
 	Hashed     [][]string
 	Disabled   []string
 	PipeStatus []int
+	History    *history.List
+	Specs      complete.Table
 	Body       ast.Command
 }
 
@@ -56,6 +60,7 @@ func (sh *Shell) snapshot(node ast.Command) *snapshot {
 	s := &snapshot{
 		Settings: sh.settings, Invoked: sh.world.invoked, PID: sh.world.pid,
 		Scopes: sh.vars.Level(), PipeStatus: sh.pipeStatus, Body: node,
+		History: sh.tables.history.value, Specs: sh.tables.completions.value,
 	}
 	for v := range sh.vars.All() {
 		for ; v != nil; v = v.Hidden() {
@@ -80,6 +85,7 @@ func (sh *Shell) snapshot(node ast.Command) *snapshot {
 func (sh *Shell) restore(s *snapshot) {
 	sh.settings, sh.pipeStatus = s.Settings, s.PipeStatus
 	sh.world.invoked, sh.world.pid = s.Invoked, s.PID
+	sh.tables.history.value, sh.tables.completions.value = s.History, s.Specs
 	for range s.Scopes {
 		sh.vars.Open()
 	}

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"context"
+	"os"
 	"syscall"
 
 	"github.com/bashy/bashy/shell/internal/sys"
@@ -11,6 +12,11 @@ import (
 type grouping struct {
 	own    bool // not the shell's
 	leader int  // 0 to start a new one
+
+	stops    bool     // the shell follows its stops
+	terminal *os.File // that the group is to have
+	// formed, if set, is closed once every member has joined. A group ends when its last process is waited for.
+	formed chan struct{}
 }
 
 // foregroundGroup gives each program of an embedded shell a group, so that
@@ -18,7 +24,7 @@ type grouping struct {
 func (sh *Shell) foregroundGroup() grouping { return grouping{own: sh.world.killsGroups} }
 
 func (sh *Shell) backgroundGroup() grouping {
-	return grouping{own: sh.world.killsGroups || sh.on(optMonitor)}
+	return grouping{own: sh.world.killsGroups || sh.on(optMonitor), stops: sh.on(optMonitor)}
 }
 
 // signalProgram signals a program, with its group if it leads one.

@@ -1,72 +1,224 @@
 package interp
 
 import (
+	"context"
+	"errors"
+	"io"
 	"slices"
-)
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
 
-// lineSource is where an interactive shell gets its lines.
-type lineSource interface {
-	// readLine shows an expanded prompt and returns a line with its newline,
-	// or "" at the end of input. continued says that a command has begun.
-	readLine(prompt string, continued bool) string
-}
+	"github.com/bashy/bashy/shell/internal/editor"
+	"github.com/bashy/bashy/shell/internal/sys"
+)
 
 // session is the state that only an interactive shell has. Subshells share it.
 type session struct {
-	lines lineSource
+	editor   editor.Editor
+	prompts  bool   // commands come from the prompt, not from -c or a file
+	ahead    string // the other lines of a pasted text
+	offered  string // what the next line starts from
+	eofs     int    // how many have come in a row
+	warnedAt int    // the number of the command that was told of stopped jobs, plus one
 }
 
-// plainLines is a lineSource without editing.
-type plainLines struct{ sh *Shell }
+// startSession comes before the start-up files of an interactive shell.
+func (sh *Shell) startSession() {
+	sh.presetUnlessSet("PS1", `\s-\v\$ `, 0)
+	sh.presetUnlessSet("PS2", "> ", 0)
+	home, _ := sh.tilde("")
+	if sh.on(optPosix) {
+		sh.presetUnlessSet("HISTFILE", joinPath(home, ".sh_history"), 0)
+	}
+	sh.presetUnlessSet("HISTFILE", joinPath(home, ".bash_history"), 0)
+	sh.takeTerminal()
+	sh.applyTraps()
+	sh.noteWindowSize()
+}
 
-func (l plainLines) readLine(prompt string, continued bool) string {
-	l.sh.printError(prompt)
-	return stdinLines(l).ReadLine(continued)
+// endSession is called when the shell that was started ends, or becomes a program.
+func (sh *Shell) endSession() {
+	sh.saveHistory()
+	if sh.session != nil {
+		sh.dismissJobs()
+		sh.releaseTerminal()
+	}
+}
+
+// interact is the loop of an interactive shell.
+func (sh *Shell) interact() {
+	sh.session.prompts = true
+	s := sh.newScript(promptedLines{sh}, "", 1)
+	s.outermost = true
+	for sh.guard(abandonAll, func() { s.run(sh) }) || !sh.on(optOnecmd) && !sh.leavesAtEOF() {
+		sh.session.ahead = ""
+	}
+	if sh.on(optLoginShell) {
+		sh.exitWith(nil)
+	}
+}
+
+// leavesAtEOF reports whether the end of input is to end the shell.
+func (sh *Shell) leavesAtEOF() bool {
+	const usualEOFs = 10
+	allowed, ok := parseNumber(sh.text(symIgnoreEOF))
+	if !ok {
+		allowed = usualEOFs
+	}
+	if sh.session.eofs++; sh.on(optIgnoreeof) && sh.session.eofs <= allowed {
+		sh.printError("Use \"" + sh.farewell() + "\" to leave the shell.\n")
+		return false
+	}
+	sh.commandNumber++ // it counts as an exit command
+	return sh.mayExit()
+}
+
+func (sh *Shell) farewell() string {
+	if sh.on(optLoginShell) {
+		return "logout"
+	}
+	return "exit"
+}
+
+// mayExit announces the end of an interactive shell. It refuses once if that would end jobs.
+func (sh *Shell) mayExit() bool {
+	s := sh.session
+	if s == nil || sh.InSubshell {
+		return true
+	}
+	if sh.Frame == nil || sh.FunctionLevel > 0 {
+		sh.printError(sh.farewell() + "\n")
+	}
+	if !s.prompts || s.warnedAt != 0 && s.warnedAt >= sh.commandNumber {
+		return true
+	}
+	running := func(j *job) bool { return !j.ended() }
+	switch {
+	case slices.ContainsFunc(sh.jobs.list, (*job).stopped):
+		sh.printError("There are stopped jobs.\n")
+	case sh.on(optCheckjobs) && slices.ContainsFunc(sh.jobs.list, running):
+		sh.printError("There are running jobs.\n")
+	default:
+		return true
+	}
+	if s.warnedAt = sh.commandNumber + 1; sh.on(optCheckjobs) {
+		builtinJobs(sh, nil)
+	}
+	return false
+}
+
+// onSignal is what an interactive shell does about a signal that has no trap.
+func (sh *Shell) onSignal(sig sys.Signal) {
+	switch sig {
+	case syscall.SIGINT:
+		sh.printError("\n")
+		panic(&unwinding{kind: abandonAll, status: 128 + int(sig)})
+	case syscall.SIGHUP:
+		sh.hangUpJobs()
+		sh.die(sig)
+	}
+}
+
+// aside runs commands that the user did not type, and leaves $? and the like as they were.
+func (sh *Shell) aside(run func()) {
+	status, pipeStatus, lastArg := sh.Status, slices.Clone(sh.pipeStatus), sh.LastArg
+	sh.guard(abandonCommand, run)
+	sh.Status, sh.pipeStatus, sh.LastArg = status, pipeStatus, lastArg
+}
+
+// offerAgain puts text on the next line to be edited, if the option asks for that.
+func (sh *Shell) offerAgain(opt option, text string) bool {
+	if sh.session == nil || !sh.on(opt) || !sh.edits() {
+		return false
+	}
+	sh.session.offered = text
+	return true
+}
+
+func (sh *Shell) edits() bool { return sh.on(optEmacs) || sh.on(optVi) }
+
+func (sh *Shell) prompt(variable string) (text string) {
+	if text, _ = sh.get(variable); text != "" {
+		sh.aside(func() { text = sh.expandPrompt(text) })
+	}
+	return text
+}
+
+func (sh *Shell) beforePrompt() {
+	sh.history().HoldsCurrent = false
+	sh.noteWindowSize()
+	sh.reportJobs()
+	for _, command := range slices.Clone(sh.lookup(sh.intern("PROMPT_COMMAND")).Values()) {
+		// Ctrl-C must lead to a prompt, not to the same commands again.
+		sh.guard(abandonAll, func() { sh.aside(func() { sh.runText(command, "PROMPT_COMMAND", sh.Line) }) })
+	}
+}
+
+// beforeCommand is called between reading a command and running it.
+func (sh *Shell) beforeCommand() {
+	if sh.session != nil && sh.session.prompts {
+		sh.printError(editor.Unmarked(sh.prompt("PS0")))
+	}
+}
+
+func (sh *Shell) noteWindowSize() {
+	if f := sh.fds.Get(2); f.IsTerminal() && sh.on(optCheckwinsize) {
+		columns, lines := sys.TerminalSize(f.OS())
+		sh.preset("COLUMNS", strconv.Itoa(columns), 0)
+		sh.preset("LINES", strconv.Itoa(lines), 0)
+	}
 }
 
 // promptedLines is what the reader of an interactive shell takes its text from.
 type promptedLines struct{ sh *Shell }
 
 func (l promptedLines) ReadLine(continued bool) string {
-	sh, name := l.sh, "PS2"
-	if !continued {
-		name = "PS1"
-		sh.beforePrompt()
-	}
-	prompt, _ := sh.get(name)
-	sh.guard(abandonAll, func() { prompt = sh.expandPrompt(prompt) })
-	return sh.session.lines.readLine(prompt, continued)
-}
-
-func (sh *Shell) beforePrompt() {
-	for _, j := range slices.Clone(sh.jobs.list) {
-		if j.ended() {
-			sh.printError(sh.describeJob(j, ""))
-			sh.retire(j)
+	sh, s := l.sh, l.sh.session
+	if s.ahead == "" {
+		variable := "PS2"
+		if !continued {
+			variable = "PS1"
+			sh.beforePrompt()
+		}
+		if s.ahead = sh.readTyped(sh.prompt(variable)); s.ahead == "" {
+			return ""
 		}
 	}
-	status, pipeStatus, lastArg := sh.Status, slices.Clone(sh.pipeStatus), sh.LastArg
-	for _, command := range slices.Clone(sh.lookup(sh.intern("PROMPT_COMMAND")).Values()) {
-		sh.guard(abandonAll, func() { sh.runText(command, "PROMPT_COMMAND", sh.Line) })
-		sh.Status, sh.pipeStatus, sh.LastArg = status, slices.Clone(pipeStatus), lastArg
-	}
+	var line string
+	line, s.ahead, _ = strings.Cut(s.ahead, "\n")
+	s.eofs = 0
+	return line + "\n"
 }
 
-// interact is the loop of an interactive shell.
-func (sh *Shell) interact() {
-	sh.session.lines = plainLines{sh}
-	s := sh.newScript(promptedLines{sh}, "", 1)
-	s.outermost = true
-	for sh.guard(abandonAll, func() { s.run(sh) }) {
-		sh.printError("\n")
+// readTyped shows a prompt and returns what was typed with its newline, or "" at the end of input.
+func (sh *Shell) readTyped(prompt string) (line string) {
+	s, input := sh.session, record{sh: sh, delimiter: '\n'}
+	if seconds, _ := parseNumber(sh.text(symTimeout)); seconds > 0 {
+		input.deadline = time.Now().Add(time.Duration(seconds) * time.Second)
 	}
-	sh.printError("exit\n")
-}
-
-// historyNumber returns the history number of the current command, or 0 without history.
-func (sh *Shell) historyNumber() int {
-	if !sh.on(optHistory) {
-		return 0
+	var err error
+	if sh.edits() {
+		initial := s.offered
+		s.offered = ""
+		line, err = (&editing{sh: sh, editor: &s.editor, input: input}).readLine(editor.Prompt{Text: prompt, Initial: initial})
+	} else {
+		sh.printError(editor.Unmarked(prompt))
+		err = input.line()
+		line = strings.TrimSuffix(string(input.text), "\n")
 	}
-	return sh.commandNumber
+	switch {
+	case err == nil || errors.Is(err, io.EOF) && line != "":
+		return line + "\n"
+	case errors.Is(err, editor.ErrEdit):
+		sh.guard(abandonAll, func() { sh.Status = sh.editAndRun(sh.editorCommand("VISUAL"), line+"\n") })
+		return "\n"
+	case errors.Is(err, syscall.EINTR): // a trap has run
+		return "\n"
+	case errors.Is(err, context.DeadlineExceeded):
+		sh.printError("\atimed out waiting for input: auto-logout\n")
+		sh.exit(0)
+	}
+	return ""
 }

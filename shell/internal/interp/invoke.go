@@ -232,6 +232,7 @@ func (c *commandLine) run() {
 		sh.Name = operand
 	}
 	sh.Params = c.args
+	defer sh.endSession()
 	c.prepare()
 
 	var s *script
@@ -256,9 +257,7 @@ func (c *commandLine) run() {
 func (c *commandLine) prepare() {
 	sh := c.sh
 	if c.interactive {
-		sh.presetUnlessSet("PS1", `\s-\v\$ `, 0)
-		sh.presetUnlessSet("PS2", "> ", 0)
-		sh.applyTraps()
+		sh.startSession()
 	} else {
 		sh.unset(sh.intern("PS1"))
 		sh.unset(sh.intern("PS2"))
@@ -267,6 +266,9 @@ func (c *commandLine) prepare() {
 	sh.Options.set(optErrexit, false)
 	c.runStartupFiles()
 	sh.Options.set(optErrexit, errexit || sh.on(optErrexit))
+	if c.interactive && sh.on(optHistory) {
+		sh.loadHistory()
+	}
 	if c.posixName {
 		sh.setOption(optPosix, true)
 	}

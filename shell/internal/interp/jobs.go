@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/bashy/bashy/shell/internal/ast"
@@ -19,13 +20,18 @@ const rememberedJobs = 4096
 type member struct {
 	pid     int
 	done    chan struct{}
-	exit    sys.Exit // valid once done is closed
+	exit    sys.Exit     // valid once done is closed
+	stop    atomic.Int32 // the signal that has stopped it, or 0
 	changed chan<- struct{}
 }
 
 func (m *member) end(exit sys.Exit) {
 	m.exit = exit
 	close(m.done)
+	m.announce()
+}
+
+func (m *member) announce() {
 	select {
 	case m.changed <- struct{}{}:
 	default:
@@ -41,7 +47,7 @@ func (m *member) ended() bool {
 	}
 }
 
-// job is a background pipeline.
+// job is a pipeline in the background or, under job control, in the foreground.
 type job struct {
 	number    int
 	text      func() string
@@ -50,6 +56,9 @@ type job struct {
 	pipefail  bool
 	keep      bool // disown -h: it gets no SIGHUP
 	coprocess *coprocess
+
+	touched     int // when it was started or stopped, by the table's clock
+	toldStopped bool
 }
 
 func (j *job) last() *member { return j.members[len(j.members)-1] }
@@ -68,7 +77,9 @@ func (j *job) status() int {
 }
 
 func (j *job) state() string {
-	if !j.ended() {
+	if j.stopped() {
+		return "Stopped"
+	} else if !j.ended() {
 		return "Running"
 	}
 	switch exit := j.last().exit; {
@@ -85,7 +96,8 @@ type jobTable struct {
 	list     []*job
 	borrowed bool            // they are the parent's: they can be listed but not waited for
 	unlisted map[int]*member // process substitutions, and jobs that have left the list
-	changed  chan struct{}   // receives when any member ends
+	changed  chan struct{}   // receives when any member ends or stops
+	clock    int
 }
 
 func (t *jobTable) inherited() jobTable { return jobTable{list: slices.Clone(t.list), borrowed: true} }
@@ -113,6 +125,12 @@ func (t *jobTable) add(j *job) {
 		j.number = t.list[len(t.list)-1].number + 1
 	}
 	t.list = append(t.list, j)
+	t.touch(j)
+}
+
+func (t *jobTable) touch(j *job) {
+	t.clock++
+	j.touched = t.clock
 }
 
 // adopt makes a process known to wait without listing it.
@@ -146,26 +164,45 @@ func (t *jobTable) byPID(pid int) *job {
 	return nil
 }
 
-// recent returns the current job for 0 and the previous one for 1, or nil.
+// recent returns the current job for 0 and the previous one for 1, or nil. Stopped jobs come first.
 func (t *jobTable) recent(n int) *job {
-	if n < len(t.list) {
-		return t.list[len(t.list)-1-n]
+	var best [2]*job
+	beats := func(a, b *job) bool {
+		return b == nil || a.stopped() && !b.stopped() || a.stopped() == b.stopped() && a.touched > b.touched
 	}
-	return nil
+	for _, j := range t.list {
+		if beats(j, best[0]) {
+			best = [2]*job{j, best[0]}
+		} else if beats(j, best[1]) {
+			best[1] = j
+		}
+	}
+	return best[n]
+}
+
+func (t *jobTable) mark(j *job) string {
+	switch j {
+	case t.recent(0):
+		return "+"
+	case t.recent(1):
+		return "-"
+	}
+	return " "
 }
 
 // findJob resolves a specification such as %1, %% or %name, and reports a failure.
 func (sh *Shell) findJob(spec string) *job {
 	text := strings.TrimPrefix(spec, "%")
 	var found []*job
+	current, previous := sh.jobs.recent(0), sh.jobs.recent(1)
 	for _, j := range sh.jobs.list {
 		inside, anywhere := strings.CutPrefix(text, "?")
 		var matches bool
 		switch n, err := strconv.Atoi(text); {
 		case text == "" || text == "%" || text == "+":
-			matches = j == sh.jobs.recent(0)
+			matches = j == current
 		case text == "-":
-			matches = j == sh.jobs.recent(min(1, len(sh.jobs.list)-1))
+			matches = j == previous || previous == nil
 		case err == nil:
 			matches = j.number == n
 		default:
@@ -188,16 +225,11 @@ func (sh *Shell) findJob(spec string) *job {
 
 // describeJob returns a line of the jobs builtin, with the pid if one is given.
 func (sh *Shell) describeJob(j *job, pid string) string {
-	mark, suffix := ' ', ""
-	if j == sh.jobs.recent(0) {
-		mark = '+'
-	} else if j == sh.jobs.recent(1) {
-		mark = '-'
-	}
-	if !j.ended() {
+	suffix := ""
+	if !j.ended() && !j.stopped() {
 		suffix = " &"
 	}
-	return fmt.Sprintf("[%d]%c %s %-27s%s%s\n", j.number, mark, pid, j.state(), j.text(), suffix)
+	return fmt.Sprintf("[%d]%s %s %-27s%s%s\n", j.number, sh.jobs.mark(j), pid, j.state(), j.text(), suffix)
 }
 
 // retire takes an ended job off the list.

@@ -39,6 +39,7 @@ func (sh *Shell) environ() []string {
 func (sh *Shell) launchOf(path string, args []string, group grouping) (sys.Launch, error) {
 	sh.batch.Sync()
 	l := sys.Launch{Path: path, Args: args, Umask: sh.Umask, Grouped: group.own, Group: group.leader}
+	l.Terminal, l.Stops = group.terminal, group.stops
 	if !sh.inProcessDir {
 		l.Dir = sh.Dir
 	}
@@ -62,6 +63,9 @@ func (sh *Shell) start(l sys.Launch) (process Process, err error) {
 	}
 	if prelude := sh.prelude(ignored); prelude != "" {
 		l.Path, l.Args = "/bin/sh", append([]string{"sh", "-c", prelude + `exec "$@"`, "sh", l.Path}, l.Args[1:]...)
+	}
+	if !l.Grouped {
+		ignored |= w.terminal.stopSignals()
 	}
 	if w.signals == nil || ignored == sys.SignalSet(w.root.ignored.Load()) {
 		return w.Effects.Start(l)

@@ -209,6 +209,10 @@ func (sh *Shell) setOption(opt option, on bool) {
 		if on != was {
 			sh.enterPosix(on)
 		}
+	case optHistory:
+		if on && !was {
+			sh.loadHistory()
+		}
 	case optEmacs, optVi:
 		if on {
 			sh.Options.set(optEmacs+optVi-opt, false)

@@ -71,6 +71,12 @@ func (sh *Shell) runPipeline(node *ast.Pipeline, stages []*body) {
 			sh.begin(simple, simple.Line)
 		}
 	}
+	if sh.controlsJobs() {
+		sh.runJob(node, stages...)
+		sh.checkSignals()
+		sh.checkFailure()
+		return
+	}
 	var running sync.WaitGroup
 	var input *fd.File
 	for i, stage := range stages[:last] {

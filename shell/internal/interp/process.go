@@ -188,8 +188,8 @@ func (sh *Shell) attend() {
 		p.pending.And(^uint64(sys.Only(sig)))
 		if _, set := sh.Traps.action(int(sig)); set {
 			sh.runTrap(int(sig))
-		} else if sig == syscall.SIGINT && sh.on(optInteractive) {
-			panic(&unwinding{kind: abandonAll, status: 128 + int(sig)})
+		} else if sh.on(optInteractive) {
+			sh.onSignal(sig)
 		}
 	}
 }

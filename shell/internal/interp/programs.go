@@ -20,7 +20,11 @@ func (sh *Shell) runProgram(args []string, final bool) int {
 		return 1
 	}
 	path := sh.findAndRemember(name)
-	if sh.launching == nil || path == "" || name == "bashy" {
+	if sh.controlsJobs() {
+		if status, handled := sh.runInternalJob(args, path); handled {
+			return status
+		}
+	} else if sh.launching == nil || path == "" || name == "bashy" {
 		if status, handled := sh.runInternal(args, path); handled {
 			return status
 		}
@@ -34,6 +38,9 @@ func (sh *Shell) runProgram(args []string, final bool) int {
 	if final && sh.launching == nil {
 		sh.becomeProgram(path, args, sh.environ())
 	}
+	if sh.controlsJobs() {
+		return sh.runProgramJob(path, args)
+	}
 	exit, pid := sh.runFile(path, args, sh.environ())
 	sh.proc.childEnded()
 	sh.reportSignal(exit, pid, sh.command)
@@ -43,6 +50,9 @@ func (sh *Shell) runProgram(args []string, final bool) int {
 func (sh *Shell) notFound(args []string) int {
 	sh.refuseLaunch()
 	const handlerName = "command_not_found_handle"
+	if strings.HasPrefix(args[0], "%") && sh.on(optMonitor) {
+		return sh.runBuiltin(findBuiltin("fg"), args[:1])
+	}
 	if sh.on(optAutocd) && sh.on(optInteractive) && sh.isDirectory(args[0]) {
 		return sh.runBuiltin(findBuiltin("cd"), []string{"--", args[0]})
 	}
@@ -119,6 +129,7 @@ func (sh *Shell) replaceProcess(path string, args, env []string) {
 		}
 		l.Env = append(l.Env, entry)
 	}
+	sh.endSession()
 	sh.applyTraps()
 	err = sh.world.Effects.Replace(l)
 	sh.fds.Swap(2, fd.Borrow(os.Stderr))

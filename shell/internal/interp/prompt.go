@@ -100,7 +100,7 @@ func (sh *Shell) promptFact(letter byte) (text string, ok bool) {
 	case 'l':
 		text = sh.terminalName()
 	case '!':
-		text = strconv.Itoa(max(sh.historyNumber(), 1))
+		text = strconv.Itoa(sh.promptNumber())
 	case '#':
 		text = strconv.Itoa(sh.commandNumber)
 	default:

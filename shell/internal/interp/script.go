@@ -21,6 +21,7 @@ type script struct {
 	printOnly bool // --pretty-print
 	// exhausted, if set, reports that no text follows.
 	exhausted func() bool
+	recorder  recorder
 }
 
 func (sh *Shell) readerOptions() source.Options {
@@ -40,14 +41,18 @@ func (sh *Shell) readerOptions() source.Options {
 	return options
 }
 
-// echoedLines prints what is read, under set -v.
+// echoedLines prints what is read, under set -v, after history expansion.
 type echoedLines struct {
 	source.Lines
 	sh *Shell
+	s  *script
 }
 
 func (l echoedLines) ReadLine(continued bool) string {
 	line := l.Lines.ReadLine(continued)
+	if line != "" && l.s.outermost && l.sh.on(optHistory) && l.s.origin != "-c" {
+		line = l.s.recorder.take(l.sh, line, continued, l.s.reader.InHereDoc)
+	}
 	if line != "" && l.sh.on(optVerbose) {
 		l.sh.printError(strings.TrimSuffix(line, "\n") + "\n")
 	}
@@ -55,7 +60,9 @@ func (l echoedLines) ReadLine(continued bool) string {
 }
 
 func (sh *Shell) newScript(lines source.Lines, origin string, firstLine int) *script {
-	return &script{reader: source.NewReader(echoedLines{lines, sh}, firstLine), origin: origin}
+	s := &script{origin: origin}
+	s.reader = source.NewReader(echoedLines{lines, sh, s}, firstLine)
+	return s
 }
 
 // stdinLines reads commands from standard input, taking no more than each line.
@@ -133,6 +140,7 @@ func (s *script) execute(sh *Shell, node ast.Command) bool {
 	if s.exhausted != nil && s.exhausted() && s.reader.Drained() {
 		sh.finalSimple = finalSimple(node)
 	}
+	sh.beforeCommand()
 	sh.commandNumber++
 	sh.guard(abandonAll, func() { run(sh) })
 	sh.flow = flowOn

@@ -10,7 +10,10 @@ import (
 	"time"
 
 	"github.com/bashy/bashy/shell/internal/ast"
+	"github.com/bashy/bashy/shell/internal/complete"
+	"github.com/bashy/bashy/shell/internal/editor"
 	"github.com/bashy/bashy/shell/internal/fd"
+	"github.com/bashy/bashy/shell/internal/history"
 	"github.com/bashy/bashy/shell/internal/quote"
 	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/internal/vars"
@@ -123,7 +126,8 @@ type world struct {
 	started     time.Time
 	signals     *sys.Signals // nil unless the shell owns its process
 	root        *process
-	killsGroups bool // programs get process groups of their own, for cancellation to kill
+	terminal    *terminal // nil without job control on one
+	killsGroups bool      // programs get process groups of their own, for cancellation to kill
 
 	// pidFunctions says that some function needs a process of its own in a subshell.
 	pidFunctions atomic.Bool
@@ -161,10 +165,16 @@ type tables struct {
 	aliases   shared[map[string]string]
 	hashed    shared[map[string]hashEntry]
 	disabled  shared[map[string]bool] // builtins, by enable -n
+
+	history     shared[*history.List]
+	editing     shared[*editor.Settings]
+	completions shared[complete.Table]
+	completing  *completion // what the editor is waiting for, if anything
 }
 
 func (t tables) disowned() tables {
 	t.functions.owned, t.aliases.owned, t.hashed.owned, t.disabled.owned = false, false, false, false
+	t.history.owned, t.editing.owned, t.completions.owned = false, false, false
 	return t
 }
 

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/bashy/bashy/shell/internal/complete"
 	"github.com/bashy/bashy/shell/internal/fd"
 	"github.com/bashy/bashy/shell/internal/source"
 	"github.com/bashy/bashy/shell/internal/sys"
@@ -183,6 +184,7 @@ func (sh *Shell) presetVariables() {
 	}
 	sh.preset("IFS", " \t\n", 0)
 	sh.preset("OPTIND", "1", vars.Integer)
+	sh.preset("COMP_WORDBREAKS", complete.WordBreaks, 0)
 	sh.preset("OPTERR", "1", 0)
 	sh.preset("BASH", sh.shellPath(), 0)
 	sh.preset("BASH_VERSION", Version+"(1)-release", 0)

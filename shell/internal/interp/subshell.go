@@ -100,6 +100,12 @@ func (c compiler) subshell(node *ast.Subshell) code {
 	b := c.body(node.Body)
 	return func(sh *Shell) {
 		sh.checkSignals()
+		if sh.controlsJobs() {
+			sh.runJob(node, b)
+			sh.checkSignals()
+			sh.checkFailure()
+			return
+		}
 		child := sh.clone()
 		child.Loops = 0
 		exit := child.live(b)

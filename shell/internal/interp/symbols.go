@@ -14,6 +14,8 @@ const (
 	symIgnoreEOF
 	symGlobIgnore
 	symTraceFD
+	symHistSize
+	symHistFileSize
 
 	symLastArg
 	symBashOpts
@@ -57,7 +59,7 @@ const (
 
 var knownNames = []string{
 	"PATH", "LANG", "LC_ALL", "LC_CTYPE", "OPTIND", "POSIXLY_CORRECT", "IGNOREEOF", "GLOBIGNORE",
-	"BASH_XTRACEFD",
+	"BASH_XTRACEFD", "HISTSIZE", "HISTFILESIZE",
 
 	"_", "BASHOPTS", "BASHPID", "BASH_ALIASES", "BASH_ARGC", "BASH_ARGV", "BASH_ARGV0", "BASH_CMDS",
 	"BASH_COMMAND", "BASH_LINENO", "BASH_MONOSECONDS", "BASH_SOURCE", "BASH_SUBSHELL", "DIRSTACK",

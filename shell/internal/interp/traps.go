@@ -104,7 +104,7 @@ func (sh *Shell) applyTraps() {
 	}
 	caught, ignored := sh.Traps.caught(), sh.ignoredSignals()
 	if sh.on(optInteractive) && !sh.InSubshell {
-		caught |= (sys.Only(syscall.SIGINT) | sys.Only(syscall.SIGTERM)) &^ ignored
+		caught |= (sys.Only(syscall.SIGINT) | sys.Only(syscall.SIGTERM) | sys.Only(syscall.SIGHUP)) &^ ignored
 	}
 	cleanup, _ := sh.Traps.action(exitTrap)
 	sh.proc.caught.Store(uint64(caught))
@@ -118,7 +118,7 @@ func (sh *Shell) applyTraps() {
 			caught |= sys.Only(sig)
 		}
 	}
-	sh.world.signals.Set(caught, ignored)
+	sh.world.signals.Set(caught|sh.world.terminal.stopSignals()&^ignored, ignored)
 }
 
 // inherits reports whether functions and subshells keep a trap on a condition that is no signal.

@@ -34,6 +34,10 @@ func (sh *Shell) watchedChanged(sym vars.Sym) {
 		if text != "" || !set {
 			sh.Options.set(optDotglob, set)
 		}
+	case symHistSize:
+		sh.limitHistory()
+	case symHistFileSize:
+		sh.truncateHistoryFile()
 	case symTraceFD:
 		if n, err := strconv.Atoi(text); text != "" && (err != nil || sh.fds.Get(n) == nil) {
 			sh.errorf("BASH_XTRACEFD: %s: invalid value for trace file descriptor", text)

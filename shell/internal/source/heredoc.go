@@ -44,7 +44,8 @@ func (r *Reader) readHereDocs() {
 
 func (r *Reader) readHereDoc(doc *ast.Redirect) {
 	var body strings.Builder
-	defer func() { doc.Body = body.String() }()
+	r.InHereDoc = true
+	defer func() { doc.Body, r.InHereDoc = body.String(), false }()
 	first := r.Line
 	for r.raw() != endOfText {
 		line := r.hereDocLine(doc.Word != doc.Delimiter)

@@ -57,6 +57,8 @@ type Reader struct {
 	Options
 	// Line is the number of the last line taken.
 	Line int
+	// InHereDoc says that the line being taken belongs to a here-document.
+	InHereDoc bool
 
 	lines    Lines
 	buf      []byte // the text of this command so far, with aliases replaced

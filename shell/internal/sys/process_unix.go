@@ -54,7 +54,7 @@ func (p *Process) Wait() Exit {
 	var usage unix.Rusage
 	options := 0
 	if p.stops {
-		options = unix.WUNTRACED
+		options = unix.WUNTRACED | unix.WCONTINUED
 	}
 	_, err := unix.Wait4(p.pid, &status, options, &usage)
 	for errors.Is(err, unix.EINTR) {
@@ -67,6 +67,8 @@ func (p *Process) Wait() Exit {
 	case status.Signaled():
 		exit = KilledBy(status.Signal())
 		exit.Core = status.CoreDump()
+	case status.Continued():
+		exit.Continued = true
 	case status.Stopped():
 		exit = KilledBy(status.StopSignal())
 		exit.Stopped = true

@@ -25,7 +25,7 @@ type Launch struct {
 	Grouped  bool // put it in the process group Group, or in a new one if that is 0
 	Group    int
 	Terminal *os.File // make that group the foreground of this terminal
-	Stops    bool     // Wait returns when it stops, too
+	Stops    bool     // Wait returns when it stops or goes on, too
 }
 
 // Exit is how a process ended or stopped.
@@ -34,6 +34,7 @@ type Exit struct {
 	Signal       Signal
 	Core         bool
 	Stopped      bool
+	Continued    bool
 	User, System time.Duration
 }
 

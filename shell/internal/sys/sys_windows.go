@@ -123,7 +123,7 @@ func SetTerminalMode(f *os.File, mode TerminalMode) (restore func()) {
 	}
 	changed := old &^ windows.ENABLE_ECHO_INPUT // the console echoes only whole lines
 	if mode.Unbuffered {
-		changed &^= windows.ENABLE_LINE_INPUT
+		changed = changed&^windows.ENABLE_LINE_INPUT | windows.ENABLE_VIRTUAL_TERMINAL_INPUT
 	}
 	// A console that refuses is still readable.
 	_ = windows.SetConsoleMode(console, changed)

@@ -1,0 +1,138 @@
+package interp
+
+import (
+	"fmt"
+	"math/bits"
+	"strings"
+	"time"
+
+	"github.com/bashy/bashy/shell/internal/history"
+	"github.com/bashy/bashy/shell/internal/printf"
+	"github.com/bashy/bashy/shell/internal/sys"
+)
+
+func builtinHistory(sh *Shell, args []string) int {
+	f, args, ok := sh.parseFlags(args, "acd:npsrw")
+	if !ok {
+		return 2
+	}
+	const fileLetters letterSet = 1<<('a'-'@') | 1<<('n'-'@') | 1<<('r'-'@') | 1<<('w'-'@')
+	if bits.OnesCount64(uint64(f.on&fileLetters)) > 1 {
+		return sh.failf("cannot use more than one of -anrw")
+	}
+	l := sh.history()
+	if f.has('c') {
+		if *l = (history.List{InFile: l.InFile}); len(args) == 0 {
+			return 0
+		}
+	}
+	switch {
+	case f.has('s'):
+		if len(args) > 0 {
+			l.DropCurrent()
+			sh.addHistory(strings.Join(args, " "))
+		}
+		return 0
+	case f.has('p'):
+		return sh.printExpansions(args)
+	case f.has('d'):
+		return sh.deleteHistory(f.value('d'))
+	case f.on&fileLetters != 0:
+		return sh.transferHistory(&f, args)
+	}
+	return sh.listHistory(args)
+}
+
+func (sh *Shell) listHistory(args []string) int {
+	l := sh.history()
+	count, ok := len(l.Entries), true
+	if len(args) > 0 {
+		if count, ok = parseNumber(args[0]); !ok {
+			return sh.misusef("%s: numeric argument required", args[0])
+		}
+	}
+	if len(args) > 1 {
+		sh.numericOperand(args, 0) // which refuses them, as for every builtin
+	}
+	format, _ := sh.get("HISTTIMEFORMAT")
+	now, _ := (*printfShell)(sh).Clock()
+	var out []byte
+	for i := max(len(l.Entries)-max(count, -count), 0); i < len(l.Entries); i++ {
+		e, stamp := l.Entries[i], ""
+		if format != "" {
+			stamp = printf.Strftime(format, time.Unix(e.Time, 0).In(now.Location()))
+		}
+		out = fmt.Appendf(out, "%5d  %s%s\n", l.Number(i), stamp, e.Line)
+	}
+	return sh.print(out)
+}
+
+func (sh *Shell) printExpansions(args []string) (status int) {
+	if len(args) > 0 {
+		sh.history().DropCurrent()
+	}
+	for _, arg := range args {
+		if x, err := sh.history().Expand(arg, sh.historySyntax(0, false)); err != nil {
+			status = sh.failf("%s: history expansion failed", arg)
+		} else {
+			sh.printf("%s\n", x.Line)
+		}
+	}
+	return status
+}
+
+// deleteHistory takes a position or a range of them. Negative ones count from the end.
+func (sh *Shell) deleteHistory(operand string) int {
+	l, ends := sh.history(), []string{operand, operand}
+	if dash := strings.IndexByte(operand[min(1, len(operand)):], '-') + 1; dash > 0 {
+		ends = []string{operand[:dash], operand[dash+1:]}
+	}
+	var indexes [2]int
+	for i, text := range ends {
+		n, ok := parseNumber(text)
+		if indexes[i] = l.Index(n); n < 0 {
+			indexes[i] = len(l.Entries) + n
+		}
+		switch {
+		case !ok && text == operand:
+			return sh.failf("%s: invalid number", operand)
+		case !ok:
+			return sh.failf("%s: history position out of range", operand)
+		case !l.Has(indexes[i]):
+			return sh.failf("%s: history position out of range", text)
+		}
+	}
+	if indexes[0] > indexes[1] {
+		return 1
+	}
+	l.Delete(indexes[0], indexes[1]+1)
+	return 0
+}
+
+func (sh *Shell) transferHistory(f *flags, args []string) int {
+	name := sh.historyFile()
+	if len(args) > 0 {
+		if name = args[0]; sh.on(optRestricted) && hasSlash(name) {
+			return sh.failf("%s: restricted", name)
+		}
+	}
+	var err error
+	switch {
+	case name == "" && len(args) > 0:
+		return sh.failf("empty filename")
+	case name == "":
+		return sh.failf("HISTFILE: parameter null or not set")
+	case f.has('r'):
+		return boolStatus(sh.readHistory(name, 0) == nil)
+	case f.has('n'):
+		return boolStatus(sh.readHistory(name, sh.history().InFile) == nil)
+	case f.has('w'):
+		err = sh.writeHistory(name)
+	case sh.history().Unsaved > 0:
+		err = sh.appendHistory(name)
+	}
+	if err != nil {
+		return sh.failf("%s: cannot create: %s", name, sys.Describe(err))
+	}
+	return 0
+}

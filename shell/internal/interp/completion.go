@@ -1,0 +1,161 @@
+package interp
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/complete"
+	"github.com/bashy/bashy/shell/internal/quote"
+	"github.com/bashy/bashy/shell/internal/source"
+	"github.com/bashy/bashy/shell/internal/vars"
+	"github.com/bashy/bashy/shell/internal/word"
+)
+
+// retryStatus is how a completion function says that it has loaded a specification.
+const retryStatus = 124
+
+// completion is one attempt to complete a word, by compgen or at the prompt.
+type completion struct {
+	sh        *Shell
+	line      complete.Line
+	options   complete.Options
+	key, kind int // for COMP_KEY and COMP_TYPE
+	retry     bool
+}
+
+// generate returns the matches of a specification.
+func (c *completion) generate(spec *complete.Spec) (matches []string) {
+	for _, action := range complete.Actions {
+		if slices.Contains(spec.Actions, action.Name) {
+			matches = append(matches, c.action(action.Name)...)
+		}
+	}
+	if text, ok := spec.Argument('G'); ok {
+		matches = append(matches, c.sh.glob(text)...)
+	}
+	if text, ok := spec.Argument('W'); ok {
+		matches = append(matches, withPrefix(c.sh.expandWordList(text), c.plainWord())...)
+	}
+	if name, ok := spec.Argument('F'); ok {
+		matches = append(matches, c.callFunction(name)...)
+	}
+	if command, ok := spec.Argument('C'); ok {
+		matches = append(matches, c.runCommand(command)...)
+	}
+	if filter, _ := spec.Argument('X'); filter != "" {
+		matches = c.filtered(matches, filter)
+	}
+	prefix, _ := spec.Argument('P')
+	suffix, _ := spec.Argument('S')
+	for i, match := range matches {
+		matches[i] = prefix + match + suffix
+	}
+	if c.options.Has(complete.PlusDirs) || c.options.Has(complete.DirNames) && len(matches) == 0 {
+		matches = append(matches, c.action("directory")...)
+	}
+	return matches
+}
+
+// orDefaults falls back on the completions that the options allow.
+func (c *completion) orDefaults(matches []string) []string {
+	if len(matches) == 0 && c.options.Has(complete.BashDefault) {
+		matches = c.shellDefault()
+	}
+	if len(matches) == 0 && c.options.Has(complete.DefaultFiles) {
+		matches = c.action("file")
+	}
+	return matches
+}
+
+func withPrefix(names []string, prefix string) (matches []string) {
+	for _, name := range names {
+		if strings.HasPrefix(name, prefix) {
+			matches = append(matches, name)
+		}
+	}
+	return matches
+}
+
+func (c *completion) filtered(matches []string, filter string) []string {
+	negated := filter[0] == '!' && (!c.sh.on(optExtglob) || !strings.HasPrefix(filter, "!("))
+	if negated {
+		filter = filter[1:]
+	}
+	return slices.DeleteFunc(matches, func(match string) bool { return c.sh.matchesWith(filter, c.line.Word, match) != negated })
+}
+
+// expandWordList splits text at the characters of IFS outside quotes, and expands each word but for patterns.
+func (sh *Shell) expandWordList(text string) (words []string) {
+	defer sh.Options.set(optNoglob, sh.on(optNoglob))
+	sh.Options.set(optNoglob, true)
+	for start, i := 0, 0; start < len(text); {
+		size := 0
+		if i < len(text) {
+			var kind separatorKind
+			if kind, size = sh.ifs().classify(text[i:]); kind == notSeparator {
+				if i = source.SpanEnd(text, i); i < 0 || i > len(text) {
+					i = len(text)
+				}
+				continue
+			}
+		}
+		if i > start {
+			a := sh.compiler().argument(text[start:i])
+			words = a.appendFields(sh, words)
+		}
+		i += size
+		start = i
+	}
+	return words
+}
+
+// setVariables sets the COMP_ variables that are no arrays, and returns the function that unsets them all.
+func (c *completion) setVariables(attr vars.Attr) (unset func()) {
+	sh := c.sh
+	sh.preset("COMP_LINE", c.line.Command, attr)
+	sh.preset("COMP_POINT", strconv.Itoa(sh.Charset.Len(c.line.Command[:c.line.Point])), attr)
+	sh.preset("COMP_TYPE", strconv.Itoa(c.kind), attr)
+	sh.preset("COMP_KEY", strconv.Itoa(c.key), attr)
+	return func() {
+		for _, name := range []string{"COMP_LINE", "COMP_POINT", "COMP_TYPE", "COMP_KEY", "COMP_WORDS", "COMP_CWORD", "COMPREPLY"} {
+			sh.unset(sh.intern(name))
+		}
+	}
+}
+
+func (c *completion) arguments() []string {
+	if c.line.Words == nil {
+		return []string{c.line.Name, c.line.Word, ""}
+	}
+	return []string{c.line.Name, c.line.Word, c.line.Previous()}
+}
+
+func (c *completion) callFunction(name string) []string {
+	sh := c.sh
+	f := sh.tables.functions.value[name]
+	if f == nil {
+		sh.errorf("completion: function `%s' not found", name)
+		return nil
+	}
+	defer c.setVariables(0)()
+	sh.setArray(sh.intern("COMP_WORDS"), slices.Clone(c.line.Words))
+	sh.preset("COMP_CWORD", strconv.Itoa(c.line.Current), 0)
+	if c.retry = sh.call(f, append([]string{name}, c.arguments()...), nil) == retryStatus; c.retry {
+		return nil
+	}
+	return slices.Clone(sh.lookup(sh.intern("COMPREPLY")).Values())
+}
+
+// runCommand returns the lines that a command prints. A backslash joins two.
+func (c *completion) runCommand(command string) (matches []string) {
+	defer c.setVariables(vars.Export)()
+	for _, arg := range c.arguments() {
+		command += " " + quote.Single(arg)
+	}
+	output := c.sh.compiler().word("$( "+command+"\n)", word.DoubleQuotes).text(c.sh)
+	for line := range strings.FieldsFuncSeq(strings.ReplaceAll(output, "\\\n", "\\\x00"), func(r rune) bool { return r == '\n' }) {
+		matches = append(matches, strings.ReplaceAll(line, "\x00", "\n"))
+	}
+	return matches
+}

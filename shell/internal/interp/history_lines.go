@@ -1,0 +1,115 @@
+package interp
+
+import (
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/history"
+	"github.com/bashy/bashy/shell/internal/source"
+)
+
+// longestJoined is the length beyond which the lines of a command keep their
+// newlines in the history: choosing a separator parses the command so far.
+const longestJoined = 16 << 10
+
+// recorder expands the lines that the shell itself reads, and puts them in the history.
+type recorder struct {
+	command      string // the lines of this command so far, joined
+	afterHereDoc bool
+}
+
+// take returns the line that the reader is to see in the place of the one that was read.
+func (r *recorder) take(sh *Shell, line string, continued, inHereDoc bool) string {
+	text := strings.TrimSuffix(line, "\n")
+	if !continued {
+		*r, sh.history().HoldsCurrent = recorder{}, false
+	}
+	var open byte
+	if continued && !inHereDoc {
+		open = r.openQuote(sh)
+	}
+	x := history.Expansion{Line: text}
+	if sh.on(optHistexpand) && !inHereDoc {
+		var err error
+		if x, err = sh.history().Expand(text, sh.historySyntax(open, continued)); err != nil {
+			sh.errorf("%v", err)
+			sh.offerAgain(optHistreedit, text)
+			return "\n"
+		}
+	}
+	if x.Changed && !x.PrintOnly && sh.offerAgain(optHistverify, x.Line) {
+		return "\n"
+	}
+	if x.Changed {
+		sh.printError(x.Line + "\n")
+	}
+	r.record(sh, x.Line, inHereDoc || open != 0)
+	if r.afterHereDoc = inHereDoc; x.PrintOnly {
+		return "\n"
+	}
+	return x.Line + line[len(text):]
+}
+
+func (sh *Shell) historySyntax(open byte, continued bool) history.Syntax {
+	syntax := history.Syntax{Posix: sh.on(optPosix), Extglob: sh.on(optExtglob), Continued: continued}
+	if syntax.Chars, _ = sh.get("histchars"); open == '\'' || open == '"' {
+		syntax.Quote = open
+	}
+	return syntax
+}
+
+// record adds a line to the history. literal says that it is inside quotes or a here-document.
+func (r *recorder) record(sh *Shell, line string, literal bool) {
+	l, first := sh.history(), r.command == ""
+	if strings.TrimSpace(line) == "" && !literal {
+		return
+	}
+	switch {
+	case first:
+		r.command = line
+	case literal || r.afterHereDoc || sh.on(optLithist) || len(r.command) > longestJoined:
+		r.command += "\n" + line
+	default:
+		r.join(sh, line)
+	}
+	if first || !sh.on(optCmdhist) {
+		l.HoldsCurrent = sh.addHistory(line)
+	} else if l.HoldsCurrent && l.Last() != nil {
+		l.Last().Line = r.command
+	}
+}
+
+// refuses reports whether the command so far could never go on with more.
+func (r *recorder) refuses(sh *Shell, more string) bool {
+	_, err := source.ParseAll(r.command+more, 1, source.Options{Extglob: sh.on(optExtglob)})
+	return err != nil && !err.Incomplete
+}
+
+// join adds a line with whatever separator keeps the command's meaning.
+func (r *recorder) join(sh *Shell, line string) {
+	words := strings.Fields(line)
+	backslashes := len(r.command) - len(strings.TrimRight(r.command, `\`))
+	switch {
+	case !r.refuses(sh, " ; ; ;"): // it ends in a comment
+		r.command += "\n" + line
+	case backslashes%2 == 1:
+		r.command = r.command[:len(r.command)-1] + line
+	case words[0][0] == '#':
+	case words[0] == "in" || r.refuses(sh, ";"):
+		r.command += " " + line
+	default:
+		r.command += "; " + line
+	}
+}
+
+// openQuote returns the quote or bracket that the command so far waits for, or 0.
+func (r *recorder) openQuote(sh *Shell) byte {
+	if len(r.command) > longestJoined {
+		return '\''
+	}
+	_, err := source.ParseAll(r.command, 1, source.Options{Extglob: sh.on(optExtglob)})
+	if err == nil {
+		return 0
+	}
+	_, closer, _ := strings.Cut(err.Error(), "looking for matching `")
+	return (closer + "\x00")[0]
+}
