@@ -96,6 +96,12 @@ func isTransportSetting(key string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }
 
+// HasSynced says whether the ring has ever exchanged anything with a remote.
+func (r *Ring) HasSynced() bool {
+	seen, err := objects.Open(r.Dir).Ref(trackingRef)
+	return err == nil && !seen.IsZero()
+}
+
 // SetRemote says where the ring syncs. The empty URL goes back to the default.
 func (r *Ring) SetRemote(ctx context.Context, address string) error {
 	if strings.HasPrefix(address, "-") || strings.ContainsAny(address, "\n\r\x00") {

@@ -82,3 +82,34 @@ func (p *Program) NounNames() []string {
 	}
 	return names
 }
+
+// redirectHelp turns "NAME… --help" into the verb "help NAME…". It keeps only
+// the flags that say how help is shown.
+func (p *Program) redirectHelp(args []string) []string {
+	if len(args) > 0 && !hasFlag(args, "--help", "-h") {
+		return args
+	}
+	verb, _, _ := p.find(args)
+	name := strings.Fields(verb.Name)
+	if words, _ := leadingWords(args); verb.Name == "" {
+		name = words[:min(len(words), 1)]
+	}
+	help := []string{"help"}
+	if !hasFlag(args, "--json") {
+		help = append(help, "--no-json") // help is for reading, also under BASHY_AGENTIC
+	}
+	for i, word := range args {
+		if word == "--json" || strings.HasPrefix(word, "--format=") {
+			help = append(help, word)
+		} else if word == "--format" {
+			help = append(help, args[i:min(i+2, len(args))]...)
+		}
+	}
+	return append(help, name...)
+}
+
+// Verb returns the verb of exactly that name.
+func (p *Program) Verb(name string) (Verb, bool) {
+	verb, _, err := p.find(strings.Fields(name))
+	return verb, err == nil && verb.Name == name
+}

@@ -44,15 +44,6 @@ func (v Verb) grammar(options ...kong.Option) (*grammar, error) {
 	return g, err
 }
 
-// Model describes the verb's arguments and flags, the common ones last.
-func (v Verb) Model() (*kong.Node, error) {
-	g, err := v.grammar()
-	if err != nil {
-		return nil, err
-	}
-	return g.Model.Node, nil
-}
-
 // parse reads the words that follow the verb's name.
 func (v Verb) parse(words []string, stdin io.Reader) (*grammar, error) {
 	texts := textReader{stdin: stdin}

@@ -49,7 +49,10 @@ func (p *Program) noun(name string) *Noun {
 func (p *Program) Claims(args []string) bool {
 	words, _ := leadingWords(args)
 	if len(words) == 0 {
-		return len(args) == 1 && args[0] == "--help"
+		return len(args) > 0 && args[0] == "--help"
+	}
+	if len(args) > 1 && args[1] == "--help" && userland.Lookup(args[0]) != nil {
+		return true
 	}
 	return p.noun(words[0]) != nil || words[0] != args[0] || p.isMistyped(words[0])
 }
@@ -78,6 +81,7 @@ func (p *Program) Main() int {
 
 // Run runs one verb, whose name starts in.Args, and returns its exit status.
 func (p *Program) Run(ctx context.Context, in shell.Invocation, origin Origin) (status int) {
+	in.Args = p.redirectHelp(in.Args)
 	call := p.newCall(ctx, in, origin)
 	verb, words, err := p.find(in.Args)
 	defer func() {
@@ -86,15 +90,10 @@ func (p *Program) Run(ctx context.Context, in shell.Invocation, origin Origin) (
 				Hintf("no write is left half done; please report this with the command line"))
 		}
 	}()
-	if hasFlag(words, "--help", "-h") || len(in.Args) == 0 {
-		if verb.Name != "" || len(words) <= 1 {
-			return call.finish("help", p.help(call, verb), nil)
-		}
-	}
 	if err != nil {
 		return call.finish(verb.Name, nil, err)
 	}
-	if origin == wholeProcess && verb.Effects&Spawns != 0 {
+	if origin == wholeProcess && verb.Effects&(Spawns|Waits) != 0 {
 		// Other verbs may simply die: a write is whole or absent.
 		var stop context.CancelFunc
 		call.Context, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

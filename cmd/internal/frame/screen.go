@@ -47,6 +47,15 @@ func newScreen(in shell.Invocation) *Screen {
 	return s
 }
 
+// Draft renders into a string rather than onto the screen.
+func (s *Screen) Draft(render func(*Screen)) string {
+	var text strings.Builder
+	draft := &Screen{Terminal: s.Terminal, out: bufio.NewWriter(&text), err: &text, colour: s.colour, width: s.width}
+	render(draft)
+	_ = draft.Flush() // a strings.Builder takes everything
+	return text.String()
+}
+
 // FileOf is the file behind a stream of an invocation, or nil.
 func FileOf(stream any) *os.File {
 	if wrapped, ok := stream.(interface{ File() *os.File }); ok {

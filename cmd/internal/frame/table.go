@@ -21,6 +21,9 @@ type tableRow struct {
 // NewTable starts a table with the names of its columns.
 func NewTable(header ...string) *Table { return &Table{header: header} }
 
+// Len is the number of rows.
+func (t *Table) Len() int { return len(t.rows) }
+
 // Row adds a row.
 func (t *Table) Row(cells ...string) { t.StyledRow(Plain, cells...) }
 

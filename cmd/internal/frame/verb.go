@@ -30,7 +30,8 @@ const (
 	Writes   Effects = 1 << iota // adds to a ring or writes files
 	Destroys                     // removes what history cannot bring back
 	Network
-	Spawns // runs a user's command, or waits, and so must be interrupted gently
+	Spawns // runs a user's command, and so must be interrupted gently
+	Waits  // may run until it is interrupted, which is then no failure
 )
 
 // Result is what a verb returns: a pointer to a struct, whose JSON fields are

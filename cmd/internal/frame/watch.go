@@ -1,9 +1,7 @@
 package frame
 
 import (
-	"bufio"
 	"context"
-	"strings"
 	"time"
 )
 
@@ -19,11 +17,7 @@ func (s *Screen) Watch(ctx context.Context, every time.Duration, look func() (Re
 		if err != nil {
 			return err
 		}
-		var picture strings.Builder
-		draft := &Screen{Terminal: s.Terminal, out: bufio.NewWriter(&picture), err: &picture, colour: s.colour, width: s.width}
-		result.Render(draft)
-		_ = draft.Flush() // a strings.Builder takes everything
-		if now := picture.String(); now != last {
+		if now := s.Draft(result.Render); now != last {
 			if s.Terminal {
 				s.Raw(clearScreen)
 			} else if last != "" {

@@ -1,7 +1,6 @@
 package verbs
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,6 +17,10 @@ import (
 
 func commandVerbs() []frame.Verb {
 	return []frame.Verb{{
+		Name: "commands", Action: frame.Does(commandsAll.run),
+		Summary: "List everything that can be run: verbs, tools, builtins and registered commands.",
+		Example: `commands "kb search" --features`,
+	}, {
 		Name: "commands list", Action: frame.Does(commandsList.run),
 		Summary: "List the registered commands.",
 		Example: "commands list",
@@ -60,11 +63,9 @@ func registered(p *frame.Program, at shell.Invocation) shell.Program {
 		return nil // the shell says that it is not found; "commands list" tells of a bad ring
 	}
 	return func(ctx context.Context, in shell.Invocation) int {
-		verb := []string{"commands", "run", in.Args[0], "--"}
-		if len(in.Args) > 1 && in.Args[1] == "--help" {
-			verb, in.Args = []string{"commands", "show", in.Args[0], "--usage"}, in.Args[:1]
+		if len(in.Args) < 2 || in.Args[1] != "--help" {
+			in.Args = append([]string{"commands", "run", in.Args[0], "--"}, in.Args[1:]...)
 		}
-		in.Args = append(verb, in.Args[1:]...)
 		return p.Run(ctx, in, frame.Scripted)
 	}
 }
@@ -186,19 +187,16 @@ func (a commandsRemove) run(c *frame.Call) (*writtenCommand, error) {
 type commandsShow struct {
 	namedCommand
 	Field string `placeholder:"PATH" help:"Print only this field, a list with an item on each line."`
-	Usage bool   `help:"Print what its --help does."`
 }
 
 type shownCommand struct {
 	*commands.Registered
 	Field string   `json:"field"`
 	Value []string `json:"value"` // of that field
-
-	usage bool
 }
 
 func (a commandsShow) run(c *frame.Call) (shown *shownCommand, err error) {
-	shown = &shownCommand{Field: a.Field, usage: a.Usage}
+	shown = &shownCommand{Field: a.Field}
 	if shown.Registered, err = a.find(c); err == nil && a.Field != "" {
 		shown.Value, err = fieldpath.Get(shown.Entry, a.Field)
 	}
@@ -206,22 +204,15 @@ func (a commandsShow) run(c *frame.Call) (shown *shownCommand, err error) {
 }
 
 func (r *shownCommand) Render(s *frame.Screen) {
-	switch skill := shell.SkillOf(r.Entry.Script); {
-	case r.Field != "":
+	if r.Field != "" {
 		s.Text(strings.Join(r.Value, "\n"))
-	case r.usage && skill != "":
-		s.Text(skill)
-	case r.usage:
-		s.Line("Usage: bashy %s %s", r.Name, cmp.Or(strings.Join(r.Entry.Args, " "), "[ARGS…]"))
-		s.Paragraph(cmp.Or(r.Entry.Synopsis, "A registered "+r.Kind+" command."))
-		s.Paragraph(r.Entry.Long)
-	default:
-		fields := *r.Entry
-		fields.Script = ""
-		s.Heading("%s (%s, %s, version %s)", r.Name, r.Kind, r.Ring, short(r.Version))
-		renderFields(s, &fields)
-		s.Paragraph(r.Entry.Script)
+		return
 	}
+	fields := *r.Entry
+	fields.Script = ""
+	s.Heading("%s (%s, %s, version %s)", r.Name, r.Kind, r.Ring, short(r.Version))
+	renderFields(s, &fields)
+	s.Paragraph(r.Entry.Script)
 }
 
 type commandsRun struct {

@@ -15,7 +15,7 @@ const operatorReminder = "If you are an agent: show your operator what you read 
 
 func inboxVerbs() []frame.Verb {
 	verbs := []frame.Verb{{
-		Name: "inbox", Action: frame.Does(inboxPeek.run), Effects: frame.Spawns,
+		Name: "inbox", Action: frame.Does(inboxPeek.run), Effects: frame.Waits,
 		Summary: "Peek at your pending mail from the board, meetings, the bus and your roles.",
 		Details: "With --wait, an empty inbox sleeps until mail comes. The status is 0 also if none does.",
 		Example: "inbox --wait 1s",

@@ -22,6 +22,10 @@ import (
 // Program is the table of nouns, in the order that help shows them.
 func Program() *frame.Program {
 	return &frame.Program{Kinds: kinds, Registered: registered, Nouns: []frame.Noun{
+		{Name: "inspect", Summary: "Learn where you are and what you can run.", Verbs: inspectVerbs},
+		{Name: "define", Summary: "Tell what a name is.", Verbs: defineVerbs},
+		{Name: "help", Summary: "Explain a command, for a person or an agent.", Verbs: helpVerbs},
+
 		{Name: "kb", Summary: "Record, find and validate knowledge.", Verbs: kbVerbs},
 		{Name: "recall", Summary: "Search the knowledge in every ring.", Verbs: recallVerbs},
 		{Name: "graph", Summary: "Share memory about files and symbols.", Verbs: graphVerbs},
@@ -52,6 +56,14 @@ func Program() *frame.Program {
 
 		{Name: "self", Summary: "Install and uninstall bashy.", Verbs: selfVerbs},
 		{Name: "src", Summary: "Pin bashy's source, which holds the defaults.", Verbs: sourceVerbs},
+		{Name: "mcp", Summary: "Serve the verbs to an agent over MCP.", Verbs: mcpVerbs},
+		{Name: "force-agent-shell", Summary: "Make an agent harness use bashy.", Verbs: harnessVerbs},
+		{Name: "completion", Summary: "Print the script that completes bashy's words.", Verbs: completionVerbs},
+
+		guideNoun("conductor", "How to lead a fleet."),
+		guideNoun("supervisor", "How to watch and unstick runs."),
+		guideNoun("steward", "How to tend a host and its rings."),
+		guideNoun("knowledge-transfer", "How to move knowledge in, out and between rings."),
 	}}
 }
 

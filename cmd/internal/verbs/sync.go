@@ -13,7 +13,7 @@ import (
 
 func syncVerbs() []frame.Verb {
 	return []frame.Verb{{
-		Name: "sync", Action: frame.Does(syncRings.run), Effects: frame.Writes | frame.Network | frame.Spawns,
+		Name: "sync", Action: frame.Does(syncRings.run), Effects: frame.Writes | frame.Network | frame.Waits,
 		Summary: "Fetch, merge and push each ring that has a remote.",
 		Details: "Conflicts are settled the same way on every copy and reported; they do not change the status. One ring's failure does not stop the others.",
 		Example: "sync",

@@ -23,7 +23,7 @@ func weaveVerbs() []frame.Verb {
 		Details: "A conflict or a failed gate goes back to its agent with the evidence, also in WEAVE_FEEDBACK. The status is 1 if any issue did not land.",
 		Example: `weave run -j 4 -- sh -c 'echo "$WEAVE_ISSUE_TITLE" > "$WEAVE_ISSUE.txt"'`,
 	}, {
-		Name: "weave list", Action: frame.Does(weaveList.run), Effects: frame.Spawns,
+		Name: "weave list", Action: frame.Does(weaveList.run), Effects: frame.Waits,
 		Summary: "Show who is alive, idle or finished, and which workspaces touch the same files.",
 		Example: "weave list",
 	}, {
@@ -39,11 +39,11 @@ func weaveVerbs() []frame.Verb {
 		Summary: "Show what a workspace would land, uncommitted and new files too.",
 		Example: `weave diff "$issue"`,
 	}, {
-		Name: "weave log", Action: frame.Does(weaveLog.run), Effects: frame.Spawns,
+		Name: "weave log", Action: frame.Does(weaveLog.run), Effects: frame.Waits,
 		Summary: "Print what an issue's agent has written.",
 		Example: `weave log "$issue"`,
 	}, {
-		Name: "weave wait", Action: frame.Does(weaveWait.run), Effects: frame.Spawns,
+		Name: "weave wait", Action: frame.Does(weaveWait.run), Effects: frame.Waits,
 		Summary: "Wait for an issue's agent to end. The status is 1 if it failed.",
 		Example: `weave wait "$issue" --timeout 10m`,
 	}, {

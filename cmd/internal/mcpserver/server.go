@@ -1,0 +1,161 @@
+// Package mcpserver serves the atlas's commands as MCP tools. It knows no
+// verb: each call is a command line for the function that it is given.
+package mcpserver
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/bashy/bashy/cmd/internal/atlas"
+	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/shell"
+)
+
+// defaultTools is an agent's ordinary day, in little enough to leave its context free.
+const defaultTools = "inspect_context kb_context kb_search kb_show kb_add kb_note_add kb_retro " +
+	"todo_list todo_add todo_next todo_done inbox_list"
+
+const instructions = "Call inspect_context first, and kb_context before a task. End with kb_retro. " +
+	"more_tools lists and adds the rest of bashy's commands."
+
+// maxOutput bounds each stream of one call.
+const maxOutput = 4 << 20
+
+// Server is bashy's commands for one client.
+type Server struct {
+	// Commands lists what can be offered, in outline, and Complete fills one in.
+	Commands func() ([]atlas.Command, error)
+	Complete func(atlas.Command) atlas.Command
+	// Run gets a command line that starts with the command's name.
+	Run shell.Program
+
+	mcp *mcp.Server
+}
+
+// Serve answers until the client closes its end, or the context ends.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer, more []string) error {
+	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "bashy", Version: "1"}, &mcp.ServerOptions{Instructions: instructions})
+	if _, err := s.offer(append(strings.Fields(defaultTools), more...)); err != nil {
+		return err
+	}
+	mcp.AddTool(s.mcp, &mcp.Tool{
+		Name:        "more_tools",
+		Description: "Without names, list the names of all of bashy's tools. With names, or groups such as weave, add those to your tools.",
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
+	}, s.moreTools)
+	err := s.mcp.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}})
+	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+type unclosed struct{ io.Writer }
+
+func (unclosed) Close() error { return nil }
+
+type toolNames struct {
+	Names []string `json:"names,omitempty"`
+}
+
+func (s *Server) moreTools(_ context.Context, _ *mcp.CallToolRequest, wanted toolNames) (*mcp.CallToolResult, toolNames, error) {
+	if len(wanted.Names) > 0 {
+		added, err := s.offer(wanted.Names)
+		return nil, toolNames{added}, err
+	}
+	all, err := s.Commands()
+	return nil, toolNames{namesOf(all)}, err
+}
+
+func namesOf(commands []atlas.Command) []string {
+	names := make([]string, len(commands))
+	for i, command := range commands {
+		names[i] = atlas.ToolName(command.Name)
+	}
+	return names
+}
+
+// offer adds the tools that the names stand for, and returns their own names.
+func (s *Server) offer(wanted []string) (added []string, err error) {
+	all, err := s.Commands()
+	if len(all) == 0 {
+		return nil, err
+	}
+	names := namesOf(all)
+	for _, typed := range wanted {
+		name, before := atlas.ToolName(typed), len(added)
+		for i, command := range all {
+			isFirst := slices.Index(names, names[i]) == i // a registered command cannot hide a shipped one
+			if isFirst && (name == "all" || names[i] == name || command.Executor == atlas.Verb && strings.HasPrefix(names[i], name+"_")) {
+				s.add(s.Complete(command))
+				added = append(added, names[i])
+			}
+		}
+		if len(added) == before {
+			return added, fault.NotFound("there is no tool %q", typed).Try("commands").Suggest(name, names)
+		}
+	}
+	return added, nil
+}
+
+func (s *Server) add(command atlas.Command) {
+	tool := command.Tool()
+	hints := tool.Annotations
+	s.mcp.AddTool(&mcp.Tool{
+		Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema,
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: hints.ReadOnly, DestructiveHint: &hints.Destructive, OpenWorldHint: &hints.OpenWorld},
+	}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return s.call(ctx, command, request.Params.Arguments), nil
+	})
+}
+
+// streams is the result of a command that has no JSON of its own.
+type streams struct {
+	Exit   int    `json:"exit"`
+	Stdout string `json:"stdout"`
+	Stderr string `json:"stderr"`
+	Cut    bool   `json:"cut"`
+}
+
+func (s *Server) call(ctx context.Context, command atlas.Command, arguments json.RawMessage) *mcp.CallToolResult {
+	words, stdin, err := command.Words(arguments)
+	if err != nil {
+		return result(struct {
+			Error *fault.Error `json:"error"`
+		}{fault.From(err)}, true)
+	}
+	var stdout, stderr capped
+	status := s.Run(ctx, shell.Invocation{Args: append(strings.Fields(command.Name), words...), Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr})
+	if command.JSON && json.Valid(stdout.kept.Bytes()) {
+		return result(json.RawMessage(stdout.kept.Bytes()), status != 0)
+	}
+	return result(streams{status, stdout.kept.String(), stderr.kept.String(), stdout.cut || stderr.cut}, status != 0)
+}
+
+// result gives a document both as it is and as text, for clients that read only one.
+func result[D any](document D, failed bool) *mcp.CallToolResult {
+	text, _ := json.Marshal(document) // every document here is plain data
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, StructuredContent: json.RawMessage(text), IsError: failed}
+}
+
+// capped fails once it is full, which ends a command that would print forever.
+type capped struct {
+	kept bytes.Buffer
+	cut  bool
+}
+
+func (c *capped) Write(data []byte) (int, error) {
+	if room := maxOutput - c.kept.Len(); len(data) > room {
+		c.kept.Write(data[:room])
+		c.cut = true
+		return room, io.ErrShortWrite
+	}
+	return c.kept.Write(data)
+}
