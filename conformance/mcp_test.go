@@ -18,7 +18,9 @@ import (
 
 func connect(t *testing.T, p rig.Place) *mcp.ClientSession {
 	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil)
-	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: p.Command("bashy", "mcp", "serve")}, nil)
+	server := p.Command("bashy", "mcp", "serve")
+	server.Stderr = t.Output()
+	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,7 @@ func (c Command) Skill(guide string) string {
 	const longestDescription = 1024
 	description := []rune(c.Summary)
 	var page strings.Builder
-	fmt.Fprintf(&page, "---\nname: %s\ndescription: %q\nmetadata:\n  command: %q\n  executor: %s\n  effects: %q\n---\n",
+	fmt.Fprintf(&page, "---\nname: %s\ndescription: %q\nmetadata:\n  command: %q\n  executor: %s\n  may: %q\n---\n",
 		strings.TrimSuffix("bashy-"+joinWords(c.Name, "-"), "-"), string(description[:min(len(description), longestDescription)]),
 		strings.TrimSpace("bashy "+c.Name), c.Executor, strings.Join(c.Effects, " "))
 	if guide != "" {

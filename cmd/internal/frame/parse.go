@@ -54,8 +54,8 @@ func (v Verb) parse(words []string, stdin io.Reader) (*grammar, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := g.Parse(words); err != nil {
-		message, suggestion, suggests := strings.Cut(err.Error(), ", did you mean ")
+	if _, err := g.Parse(shieldProse(words)); err != nil {
+		message, suggestion, suggests := strings.Cut(strings.ReplaceAll(err.Error(), proseMark, ""), ", did you mean ")
 		usage := fault.Usage("%s", strings.Replace(message, `one of "",`, "one of ", 1))
 		if suggests {
 			return nil, usage.Hintf("did you mean %s", suggestion)
@@ -65,12 +65,26 @@ func (v Verb) parse(words []string, stdin io.Reader) (*grammar, error) {
 	return g, nil
 }
 
+// proseMark goes before a word that kong must not take for a flag. No real argument holds a NUL.
+const proseMark = "\x00"
+
+// shieldProse lets text such as "-j8 is slower" be an argument: no flag's name has a blank in it.
+func shieldProse(words []string) []string {
+	shielded := slices.Clone(words)
+	for i, word := range words {
+		if name, _, _ := strings.Cut(word, "="); strings.HasPrefix(name, "-") && strings.ContainsAny(name, " \t\n") {
+			shielded[i] = proseMark + word
+		}
+	}
+	return shielded
+}
+
 // decodeString keeps every byte. kong's own mapper goes through JSON, which
 // would rewrite a file name that is not UTF-8.
 func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
 	token, err := ctx.Scan.PopValue("string")
 	if err == nil {
-		target.SetString(token.String())
+		target.SetString(strings.TrimPrefix(token.String(), proseMark))
 	}
 	return err
 }
