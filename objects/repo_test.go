@@ -1,6 +1,8 @@
 package objects
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -71,6 +73,19 @@ func TestWritersInOneProcessTakeTurns(t *testing.T) {
 	if count := gitIn(t, dir, "show", "main:count"); count != "40" {
 		t.Errorf("the count is %s", count)
 	}
+}
+
+func TestAWriterThatGivesUpWaitingLeavesTheLockFree(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "ring.git")
+	commitFiles(t, dir, func(func(string) string) map[string]string {
+		impatient, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+		defer cancel()
+		if err := Open(dir).Update(impatient, nil); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("waiting gave %v", err)
+		}
+		return map[string]string{"a": "1"}
+	})
+	commitFiles(t, dir, func(func(string) string) map[string]string { return map[string]string{"a": "2"} })
 }
 
 func TestGitAndWeReadEachOthersPacks(t *testing.T) {

@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,7 +33,7 @@ const config = `[core]
 // change nothing. It runs again if plain git moves the branch meanwhile, and
 // must not wait for the network or for a user's code.
 func (r *Repo) Update(ctx context.Context, next func(tip Hash) (Hash, error)) error {
-	if err := r.Create(); err != nil {
+	if err := cmp.Or(ctx.Err(), r.Create()); err != nil {
 		return err
 	}
 	unlock, err := r.lockWriters(ctx)
@@ -67,12 +68,12 @@ func (r *Repo) tryUpdate(ctx context.Context, next func(tip Hash) (Hash, error))
 // polling would and releases the lock of one that dies.
 func (r *Repo) lockWriters(ctx context.Context) (unlock func(), err error) {
 	lock := flock.New(filepath.Join(r.dir, "bashy.lock"), flock.SetPermissions(0o666))
-	unlock = func() { _ = lock.Unlock() } // closing the file releases it in any case
+	release := func() { _ = lock.Unlock() } // closing the file releases it in any case
 	taken := make(chan error, 1)
 	go func() { taken <- lock.Lock() }()
 	select {
 	case err := <-taken:
-		return unlock, err
+		return release, err
 	case <-ctx.Done():
 		err = ctx.Err()
 	case <-time.After(writerWait):
@@ -80,7 +81,7 @@ func (r *Repo) lockWriters(ctx context.Context) (unlock func(), err error) {
 	}
 	go func() {
 		<-taken
-		unlock()
+		release()
 	}()
 	return nil, err
 }

@@ -2,6 +2,7 @@ package rings
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -65,7 +66,7 @@ func (r *Ring) explain(err error) error {
 		return failure.Hintf("nothing was written; free some space and run the command again")
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		return failure.Hintf("nothing was written; make that folder writable, or pick another with --ring")
-	case errors.Is(err, objects.ErrBusy):
+	case errors.Is(err, objects.ErrBusy), errors.Is(err, context.Canceled):
 		return failure.Hintf("nothing was written; run the command again")
 	}
 	return failure.Try("ring verify --ring %s", r.Scope)
