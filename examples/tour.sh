@@ -76,6 +76,17 @@ show weave run -j 3 -- "${agent[@]}"
 show sprint accept "$summary" >/dev/null
 show sprint board
 
+chapter "Add a command, reshape it, and take that back"
+show commands add notes --set 'script=ls tour-notes | wc -l' >/dev/null
+show shape checkout notes ../draft >/dev/null
+echo 'echo "$(ls tour-notes | wc -l) notes so far"' > ../draft/run.bsh
+candidate=$(show shape wish notes "say what is counted" --from ../draft)
+show shape preview "$candidate"
+show shape approve "$candidate" >/dev/null
+show notes
+show shape undo notes >/dev/null
+show notes
+
 chapter "Sync, and go on from another machine"
 git push --quiet origin main
 show mb send bob "The notes have landed." >/dev/null
