@@ -15,8 +15,9 @@ import (
 )
 
 // corpusFloor is how many of the corpus's 1,944 scripts must behave as under
-// Bash 5.3. Raise it whenever more do.
-const corpusFloor = 1860
+// Bash 5.3. Raise it whenever more do, but leave room for the few whose results
+// depend on a 10 ms sleep, or on whether gawk and strace are installed.
+const corpusFloor = 1935
 
 // TestCorpus scores the shell on the Oils project's spec tests, which are kept
 // outside the repository: in BASHY_BASH_SPEC, or else in ../shared/bash-spec.

@@ -91,8 +91,7 @@ func (sh *Shell) startTask(t task) *member {
 func launchable(node ast.Command) bool {
 	simple, ok := node.(*ast.Simple)
 	return ok && len(simple.Words) > 0 && !slices.ContainsFunc(ast.Words(node), func(raw string) bool {
-		return strings.ContainsAny(raw, "`(") || strings.Contains(raw, "${ ") || strings.Contains(raw, "${|") ||
-			strings.Contains(raw, "BASHPID")
+		return mayRunCommands(raw) || strings.Contains(raw, "BASHPID")
 	})
 }
 

@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"strings"
-
 	"github.com/bashy/bashy/shell/internal/source"
 	"github.com/bashy/bashy/shell/internal/vars"
 )
@@ -23,8 +21,7 @@ func (s *simple) plainLocals() (locals []plainLocal) {
 		switch a := s.declared[i+1]; {
 		case source.IsName(raw):
 			locals = append(locals, plainLocal{sym: s.compiler.symbols.Intern(raw)})
-		case a == nil || a.indexed || a.compound != nil || a.mode == extend || strings.ContainsAny(raw, "`") ||
-			strings.Contains(strings.ReplaceAll(raw, "$((", ""), "("):
+		case a == nil || a.indexed || a.compound != nil || a.mode == extend || mayRunCommands(raw):
 			return nil
 		default:
 			locals = append(locals, plainLocal{a.sym, a.value.text})

@@ -227,8 +227,7 @@ func (sh *Shell) kill(pid int, sig sys.Signal) error {
 	if isVirtual(max(pid, -pid)) {
 		return syscall.ESRCH
 	}
-	handled := sys.SignalSet(w.root.caught.Load()).Has(sig) || w.root.cleanup.Load() || sig == syscall.SIGPIPE
-	if w.signals == nil && (pid == w.root.pid || pid == 0 || pid == -w.root.pid) || pid == w.root.pid && handled && sig != syscall.SIGKILL && sig != sys.SIGSTOP {
+	if w.takesDirectly(pid, sig) {
 		if sig != syscall.SIGQUIT || sys.SignalSet(w.root.caught.Load()).Has(sig) {
 			w.root.deliver(sig)
 		}
@@ -239,4 +238,13 @@ func (sh *Shell) kill(pid int, sig sys.Signal) error {
 		w.signals.Settle()
 	}
 	return err
+}
+
+// takesDirectly reports whether a signal is for the shell itself and need not go through the system.
+func (w *world) takesDirectly(pid int, sig sys.Signal) bool {
+	if w.signals == nil { // it must not reach the embedding program
+		return pid == w.root.pid || pid == -w.root.pid || pid == 0
+	}
+	handled := sys.SignalSet(w.root.caught.Load()).Has(sig) || w.root.cleanup.Load() || sig == syscall.SIGPIPE
+	return pid == w.root.pid && handled && sig != syscall.SIGKILL && sig != sys.SIGSTOP
 }

@@ -41,39 +41,44 @@ type Shell struct {
 	// statusBeforeReturn is what $? is in a RETURN trap.
 	statusBeforeReturn int
 
-	command       ast.Command // for BASH_COMMAND
-	wholeBody     ast.Command // all that this subshell runs
-	finalSimple   *ast.Simple // the last thing that this shell will run, if known
-	unchecked     *ast.Simple // one whose failure is left to the pipeline around it
-	finalDepth    int         // the Depth at which that holds
-	launching     *launch     // set while a background command is being started
-	builtin       *builtin    // the one that is running
-	compounds     []compoundArgument
-	substituted   bool // the current command has run a command substitution
-	writeFailed   bool // the running builtin could not write its output
-	shielded      bool // by the command builtin, from errors that POSIX makes fatal
-	pipeStatus    []int
-	commandNumber int // how many commands the shell has read
-	paramsSet     int // how often set has replaced the parameters outside functions
+	// What is known in advance about the commands of a subshell.
+	wholeBody   ast.Command // all that it runs
+	finalSimple *ast.Simple // the last thing that it will run
+	finalDepth  int         // the Depth at which that holds
+	unchecked   *ast.Simple // one whose failure is left to the pipeline around it
+	launching   *launch     // set while it tries to start as a program
 
+	// The current command.
+	command       ast.Command // for BASH_COMMAND
+	substituted   bool        // it has run a command substitution
+	substitutions []int       // the descriptors of its process substitutions, to close after it
+	savedFiles    []savedFile // what redirections have replaced
+	keepRedirects bool        // exec has made the latest ones permanent
+
+	// The running builtin.
+	builtin            *builtin
+	compounds          []compoundArgument
+	redirecting        bool // it has redirections of its own
+	bound              bool // it has assignments in front of it, in the innermost scope
+	shielded           bool // by the command builtin, from errors that POSIX makes fatal
+	writeFailed        bool
+	printingToVariable bool
+
+	pipeStatus    []int
+	commandNumber int      // how many commands the shell has read
+	paramsSet     int      // how often set has replaced the parameters outside functions
+	localOptions  *options // what the running function's "local -" saved
 	jobs          jobTable
-	savedFiles    []savedFile
 	coprocessEnds []savedFile
-	redirecting   bool  // the running builtin has redirections of its own
-	bound         bool  // and assignments in front of it, in the innermost scope
-	keepRedirects bool  // exec has made the current ones permanent
-	substitutions []int // descriptors of process substitutions, to close after the command
-	localOptions  *options
 	session       *session // nil unless the shell is interactive
 
-	// Scratch space.
-	holes                       []int64
-	holeBase                    int
+	// Scratch space and caches.
+	holes                       []int64 // the numbers for the arithmetic templates being evaluated
+	holeBase                    int     // where those of the innermost start
 	arithDepth                  int
 	builders                    []*fields
-	printingToVariable          bool
-	knownASCII                  string
 	output                      []byte
+	knownASCII                  string
 	separators, otherSeparators separators
 }
 

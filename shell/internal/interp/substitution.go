@@ -203,3 +203,10 @@ func closingSubstitutions(node ast.Command, run code) code {
 }
 
 func opensProcess(raw string) bool { return strings.Contains(raw, "<(") || strings.Contains(raw, ">(") }
+
+// mayRunCommands reports whether a raw word could hold a substitution.
+func mayRunCommands(raw string) bool {
+	return opensProcess(raw) || slices.ContainsFunc([]string{"`", "$(", "${ ", "${\t", "${\n", "${|"}, func(opener string) bool {
+		return strings.Contains(raw, opener)
+	})
+}
