@@ -64,9 +64,9 @@ func (c compiler) replacement(p *word.Parameter) operator {
 			return v
 		}
 		compiled := operand.compile(sh, sh.patternFlags(optNocasematch))
-		r := replacer{op: p.Op, charset: sh.Charset, pattern: compiled.Pattern}
+		r := replacer{op: p.Op, charset: sh.Charset, pattern: compiled.Pattern, starred: strings.HasPrefix(compiled.text, "*")}
 		if text := compiled.text; p.Op == "/" && text != "" && (text[0] == '#' || text[0] == '%') { // an expansion may supply the anchor
-			r.op, r.pattern = "/"+text[:1], pattern.Compile(text[1:], compiled.Flags())
+			r.op, r.pattern, r.starred = "/"+text[:1], pattern.Compile(text[1:], compiled.Flags()), strings.HasPrefix(text[1:], "*")
 		}
 		if plain || !sh.on(optPatsubReplacement) {
 			r.around = []string{with.text(sh)}
@@ -99,12 +99,15 @@ type replacer struct {
 	op      string
 	charset quote.Charset
 	pattern *pattern.Pattern
+	starred bool // the pattern starts with *
 	around  []string
 }
 
 func (r *replacer) apply(s string) string {
 	start, end := 0, len(s)
 	switch {
+	case s == "" && !r.starred && !r.pattern.Empty() && r.op != "/%": // Bash does not try it
+		return s
 	case r.op == "/#":
 		end = r.pattern.LongestPrefix(s)
 	case r.op == "/%":
