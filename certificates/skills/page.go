@@ -124,9 +124,20 @@ func (p *page) set(path, text string) {
 		return
 	}
 	mapping, key := p.locate(path)
-	value := &yaml.Node{}
-	value.SetString(text)
-	setValue(mapping, key, value)
+	setValue(mapping, key, textNode(text))
+}
+
+// textNode is text in its most readable form that reads back the same. The
+// encoder's blocks do not, for some text that starts with a tab or a blank line.
+func textNode(text string) *yaml.Node {
+	node := &yaml.Node{}
+	node.SetString(text)
+	var back map[string]string
+	written, err := encodeYAML(map[string]*yaml.Node{"text": node})
+	if err != nil || yaml.Unmarshal([]byte(written), &back) != nil || back["text"] != text {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	return node
 }
 
 func (p *page) unset(path string) {

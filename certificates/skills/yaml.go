@@ -14,23 +14,21 @@ import (
 
 // attachments is what a skill as one YAML document has beside its front matter.
 type attachments struct {
-	Body  string       `yaml:"body"`
+	Body  exact        `yaml:"body"`
 	Files []attachment `yaml:"files,omitempty"`
 }
 
 type attachment struct {
 	Path       string `yaml:"path"`
 	Executable bool   `yaml:"executable,omitempty"`
-	Text       quoted `yaml:"text,omitempty"`
+	Text       exact  `yaml:"text,omitempty"`
 	Base64     string `yaml:"base64,omitempty"`
 }
 
-// quoted is text that must come back byte for byte, which a YAML block does not promise.
-type quoted string
+// exact is text that must come back byte for byte.
+type exact string
 
-func (q quoted) MarshalYAML() (any, error) {
-	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: string(q)}, nil
-}
+func (e exact) MarshalYAML() (any, error) { return textNode(string(e)), nil }
 
 // YAML is the whole skill as one document. SKILL.md itself is among the files
 // only if the fields would not give back its very bytes.
@@ -39,12 +37,12 @@ func (s *Skill) YAML() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	rest := attachments{Body: page.body}
+	rest := attachments{Body: exact(page.body)}
 	for _, path := range s.Files {
 		file := s.Live.Files[path]
 		attached := attachment{Path: path, Executable: file.Executable}
 		if file.IsText() {
-			attached.Text = quoted(file.Data)
+			attached.Text = exact(file.Data)
 		} else {
 			attached.Base64 = base64.StdEncoding.EncodeToString(file.Data)
 		}
@@ -101,5 +99,5 @@ func splitDocument(text string) (*page, versions.Files, error) {
 		err = cmp.Or(err, bad)
 		files[attached.Path] = versions.File{Data: append(data, attached.Text...), Executable: attached.Executable}
 	}
-	return &page{front, rest.Body}, files, err
+	return &page{front, string(rest.Body)}, files, err
 }
