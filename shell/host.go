@@ -32,6 +32,11 @@ type Host struct {
 	// where Bash would say "command not found", or returns nil.
 	Registered func(at Invocation) Program
 
+	// Standalone may give, for a command that Registered found, the command line
+	// of a shell that is that command. Main's shell then starts it as a real
+	// process, with a pid, traps and jobs of its own. Its streams are ignored.
+	Standalone func(at Invocation) (Invocation, bool)
+
 	// Diff compares two lists of lines, for the diff tool.
 	Diff func(before, after []string) []Edit
 }

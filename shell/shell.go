@@ -40,6 +40,12 @@ func (h Host) config() interp.Config {
 	if h.Registered != nil {
 		config.Registered = func(at interp.Invocation) interp.Program { return h.Registered(Invocation(at)).adapted() }
 	}
+	if h.Standalone != nil {
+		config.Standalone = func(at interp.Invocation) (interp.Invocation, bool) {
+			in, ok := h.Standalone(Invocation(at))
+			return interp.Invocation(in), ok
+		}
+	}
 	if h.Diff != nil {
 		config.Diff = func(before, after []string) (edits []tool.Edit) {
 			for _, edit := range h.Diff(before, after) {

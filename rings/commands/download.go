@@ -61,11 +61,7 @@ func (d Download) Fetch(ctx context.Context, home, name string) (string, error) 
 	if home == "" {
 		return "", fault.Precondition("there is no place to keep a download").Hintf("set HOME or BASHY_HOME")
 	}
-	if runtime.GOOS == "windows" {
-		name += ".exe"
-	}
-	key := objects.Digest([]byte(d.expand(d.URL + "\n" + d.Member + "\n" + d.SHA256)))
-	program := filepath.Join(home, "downloads", key[:32], name)
+	program := d.path(home, name)
 	if d.isCached(program) {
 		return program, nil
 	}
@@ -73,6 +69,14 @@ func (d Download) Fetch(ctx context.Context, home, name string) (string, error) 
 		return "", err
 	}
 	return program, d.install(ctx, program)
+}
+
+func (d Download) path(home, name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	key := objects.Digest([]byte(d.expand(d.URL + "\n" + d.Member + "\n" + d.SHA256)))
+	return filepath.Join(home, "downloads", key[:32], name)
 }
 
 // isCached reads the program each time, so that a damaged one is fetched anew.

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// Commands run in process, so one that calls itself must be stopped by a count.
+	// A command that calls itself is stopped by a count, before it fills the machine.
 	depthVariable = "BASHY_COMMAND_DEPTH"
 	maxDepth      = 64
 
@@ -46,6 +46,26 @@ func (r *Registered) Run(ctx context.Context, run shell.Program, in shell.Invoca
 		return timedOut, nil
 	}
 	return status, nil
+}
+
+// Standalone is the command as a command line for a shell in a process of its
+// own. It is false where Run has more to do: to refuse, to fetch, or to keep time.
+func (r *Registered) Standalone(ctx context.Context, in shell.Invocation) (shell.Invocation, bool) {
+	unfetched := r.Kind == "download" && !exists(r.Entry.Download.path(r.Live.Ring.Site.Home(), r.Name))
+	if r.Entry.Timeout != "" || unfetched || r.Live.RequireTrust(ctx) != nil {
+		return in, false
+	}
+	in, err := r.prepare(ctx, in)
+	if r.Kind == "script" {
+		// Its verbs are not typed by an agent, though they stand in a -c string.
+		in.Env = environ.Env(in.Env).Without("BASHY_AGENTIC")
+	}
+	return in, err == nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // prepare turns a call of the command into a call of the shell.

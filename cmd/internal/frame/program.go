@@ -24,6 +24,8 @@ type Program struct {
 	Kinds func() []rings.AnyKind
 	// Registered finds the registered command that at.Args[0] names, or returns nil.
 	Registered func(p *Program, at shell.Invocation) shell.Program
+	// Standalone is shell.Host's.
+	Standalone func(p *Program, at shell.Invocation) (shell.Invocation, bool)
 }
 
 // Origin says where a verb's command line stood.
@@ -161,6 +163,7 @@ func (p *Program) host(typedOrigin Origin) shell.Host {
 			return func(ctx context.Context, in shell.Invocation) int { return p.Run(ctx, in, origin) }
 		},
 		Registered: func(at shell.Invocation) shell.Program { return p.Registered(p, at) },
+		Standalone: func(at shell.Invocation) (shell.Invocation, bool) { return p.Standalone(p, at) },
 		Diff: func(before, after []string) []shell.Edit {
 			edits := objects.DiffLines(before, after)
 			converted := make([]shell.Edit, len(edits))

@@ -70,6 +70,19 @@ func registered(p *frame.Program, at shell.Invocation) shell.Program {
 	}
 }
 
+// standalone declines whatever needs the verb: help, and any refusal, which that words.
+func standalone(p *frame.Program, at shell.Invocation) (shell.Invocation, bool) {
+	reach, err := p.Site(at).Lookup("")
+	if err != nil || len(at.Args) > 1 && at.Args[1] == "--help" {
+		return at, false
+	}
+	command, err := commands.Find(reach, at.Args[0])
+	if err != nil {
+		return at, false
+	}
+	return command.Standalone(context.Background(), at)
+}
+
 // isShipped says whether a name is a verb, a guide, or a keyword, builtin or tool of the shell.
 func isShipped(c *frame.Call, name string) bool {
 	if name == guides.Name || slices.Contains(c.Program.NounNames(), name) || guides.Companion(name) != "" {

@@ -21,7 +21,7 @@ import (
 
 // Program is the table of nouns, in the order that help shows them.
 func Program() *frame.Program {
-	return &frame.Program{Kinds: kinds, Registered: registered, Nouns: []frame.Noun{
+	return &frame.Program{Kinds: kinds, Registered: registered, Standalone: standalone, Nouns: []frame.Noun{
 		{Name: "inspect", Summary: "Learn where you are and what you can run.", Verbs: inspectVerbs},
 		{Name: "define", Summary: "Tell what a name is.", Verbs: defineVerbs},
 		{Name: "help", Summary: "Explain a command, for a person or an agent.", Verbs: helpVerbs},

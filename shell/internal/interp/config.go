@@ -28,6 +28,7 @@ type Program func(context.Context, Invocation) int
 type Config struct {
 	Verb       func(name string, typed bool) Program
 	Registered func(Invocation) Program
+	Standalone func(Invocation) (Invocation, bool)
 	Tool       func(name string) tool.Func
 	Diff       func(before, after []string) []tool.Edit
 	Effects    Effects // nil is System

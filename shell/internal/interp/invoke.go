@@ -73,6 +73,7 @@ func (sh *Shell) invoke(args, env []string) {
 	sh.importEnviron(env)
 	sh.presetVariables()
 	if !invoked.Plain && len(args) > 1 && len(c.args) == len(args)-1 {
+		sh.becomeRegistered(c.args)
 		if status, handled := sh.runBashy(c.args); handled {
 			sh.exit(status)
 		}

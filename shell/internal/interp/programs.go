@@ -20,6 +20,9 @@ func (sh *Shell) runProgram(args []string, final bool) int {
 		return 1
 	}
 	path := sh.findAndRemember(name)
+	if final && sh.launching == nil {
+		sh.endAsRegistered(args, path)
+	}
 	if sh.controlsJobs() {
 		if status, handled := sh.runInternalJob(args, path); handled {
 			return status
@@ -64,7 +67,7 @@ func (sh *Shell) notFound(args []string) int {
 		}).Status
 	}
 	if program := sh.registered(args); program != nil {
-		return sh.runHosted(program, args)
+		return sh.runRegistered(program, args)
 	}
 	name := args[0]
 	if sh.Charset.Unprintable(name) {

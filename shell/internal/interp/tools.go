@@ -67,7 +67,7 @@ func (sh *Shell) runBashy(args []string) (status int, handled bool) {
 		return 0, false
 	}
 	if program := sh.registered(args); program != nil {
-		return sh.runHosted(program, args), true
+		return sh.runRegistered(program, args), true
 	}
 	return 0, false
 }

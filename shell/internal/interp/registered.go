@@ -1,0 +1,58 @@
+package interp
+
+import (
+	"os"
+	"strings"
+)
+
+// standalone is how to start a registered command as a real process, if this
+// shell can and the host says how.
+func (sh *Shell) standalone(args []string) (self string, in Invocation, ok bool) {
+	w := sh.world
+	if w.Standalone == nil || !w.canStartItself() || w.invoked.Plain || hasSlash(args[0]) || sh.bareVerb(args[0]) != nil {
+		return "", in, false
+	}
+	in, ok = w.Standalone(Invocation{Args: args, Env: sh.environ(), Dir: sh.Dir})
+	self, err := os.Executable()
+	return self, in, ok && err == nil
+}
+
+// runRegistered runs the program in process only where it must.
+func (sh *Shell) runRegistered(program Program, args []string) int {
+	sh.refuseLaunch()
+	self, in, ok := sh.standalone(args)
+	if !ok {
+		return sh.runHosted(program, args)
+	}
+	if in.Dir != sh.Dir {
+		defer func(dir string, inProcessDir bool) { sh.Dir, sh.inProcessDir = dir, inProcessDir }(sh.Dir, sh.inProcessDir)
+		sh.Dir, sh.inProcessDir = in.Dir, false
+	}
+	exit, pid := sh.runFile(self, in.Args, in.Env)
+	sh.proc.childEnded()
+	sh.reportSignal(exit, pid, sh.command)
+	return exit.Status
+}
+
+// endAsRegistered replaces a shell whose last command is a registered one, so
+// that kill $! reaches the command. It returns if that is anything else.
+func (sh *Shell) endAsRegistered(args []string, path string) {
+	switch {
+	case args[0] == "bashy" && len(args) > 1:
+		sh.becomeRegistered(args[1:])
+	case path == "" && sh.tables.functions.value["command_not_found_handle"] == nil:
+		sh.becomeRegistered(args)
+	}
+}
+
+// becomeRegistered is that for the words after "bashy".
+func (sh *Shell) becomeRegistered(args []string) {
+	w, name := sh.world, args[0]
+	shipped := w.Verb != nil && w.Verb(name, sh.Typed) != nil || w.Tool != nil && w.Tool(name) != nil
+	if shipped || strings.HasPrefix(name, "-") || sh.unaryTest("-f", name) {
+		return
+	}
+	if self, in, ok := sh.standalone(args); ok && in.Dir == sh.Dir {
+		sh.becomeProgram(self, in.Args, in.Env)
+	}
+}
