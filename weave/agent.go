@@ -193,7 +193,7 @@ func (w *Weave) runAgent(ctx context.Context, s *shift, feedback string) error {
 }
 
 func (w *Weave) agentCommand(ctx context.Context, s *shift, feedback string) (*exec.Cmd, error) {
-	prompt, promptFile := w.prompt(s.dossier, s.issue, feedback), strings.TrimSuffix(s.Log, ".log")+".prompt"
+	prompt, promptFile := w.prompt(ctx, s.dossier, s.issue, feedback), strings.TrimSuffix(s.Log, ".log")+".prompt"
 	if err := os.WriteFile(promptFile, []byte(prompt), 0o600); err != nil {
 		return nil, err
 	}

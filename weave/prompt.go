@@ -1,6 +1,7 @@
 package weave
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -13,7 +14,7 @@ const contextBudget = 700
 
 // prompt tells an agent its issue, what is known about it, and, if its work has
 // been handed back, why. It starts with our own words, so it is never an option.
-func (w *Weave) prompt(d *dossier, issue *work.Todo, feedback string) string {
+func (w *Weave) prompt(ctx context.Context, d *dossier, issue *work.Todo, feedback string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "You are working on issue %s, in a git worktree of your own on the branch %s.\n", d.ID, d.Branch)
 	if role := d.Agent.Launch.Role; role != "" {
@@ -34,14 +35,14 @@ func (w *Weave) prompt(d *dossier, issue *work.Todo, feedback string) string {
 			fmt.Fprintf(&text, "\nComment by %s: %s\n", comment.By, comment.Body)
 		}
 	}
-	if known := w.knowledge(issue); known != "" {
+	if known := w.knowledge(ctx, issue); known != "" {
 		fmt.Fprintf(&text, "\n# What is already known (read more with bashy kb show SLUG)\n%s", known)
 	}
 	return text.String()
 }
 
 // knowledge is "" if it cannot be read: an agent can work without it.
-func (w *Weave) knowledge(issue *work.Todo) string {
+func (w *Weave) knowledge(ctx context.Context, issue *work.Todo) string {
 	const longestQuery = 2000
 	actor := w.site.Actor
 	actor.ID, actor.Episode = issue.Claim.By, episodeOf(issue.ID)
@@ -50,7 +51,7 @@ func (w *Weave) knowledge(issue *work.Todo) string {
 		return ""
 	}
 	task := issue.Title + "\n" + issue.Body
-	briefing, err := kb.Context(reach, task[:min(len(task), longestQuery)], nil, contextBudget)
+	briefing, err := kb.Context(ctx, reach, task[:min(len(task), longestQuery)], nil, contextBudget)
 	if err != nil {
 		w.site.Warnf("the prompt of %s lacks its kb context: %v", issue.ID, err)
 	}

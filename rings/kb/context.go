@@ -1,6 +1,7 @@
 package kb
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -47,12 +48,12 @@ func (b Briefing) Text() string {
 
 // Context fills a budget with the records that best match a task: titles
 // first, then descriptions, then bodies, each in order of rank.
-func Context(reach []*rings.Ring, task string, forms []string, budget int) (Briefing, error) {
+func Context(ctx context.Context, reach []*rings.Ring, task string, forms []string, budget int) (Briefing, error) {
 	briefing := Briefing{Budget: Budget{Limit: budget}}
 	for _, ring := range reach {
 		briefing.Rings = append(briefing.Rings, ring.Scope)
 	}
-	found, err := Search(reach, Query{Text: task, Forms: forms, Limit: min(max(5, budget/tokensPerBlock), maxBlocks)})
+	found, err := Search(ctx, reach, Query{Text: task, Forms: forms, Limit: min(max(5, budget/tokensPerBlock), maxBlocks)})
 	if err != nil {
 		return briefing, err
 	}
@@ -60,7 +61,7 @@ func Context(reach []*rings.Ring, task string, forms []string, budget int) (Brie
 	for _, hit := range found.Hits {
 		if hit.Score >= weakestShare*found.Hits[0].Score && briefing.open(hit) {
 			hits = append(hits, hit)
-			if hit.Form != FormRelation {
+			if hit.isPage() {
 				hit.ring.Jot(rings.JotRead, hit.Slug)
 			}
 		}
@@ -69,7 +70,7 @@ func Context(reach []*rings.Ring, task string, forms []string, budget int) (Brie
 		briefing.extend(&briefing.Blocks[i], hit.Description)
 	}
 	for i, hit := range hits {
-		if hit.Form == FormRelation || briefing.room() == 0 {
+		if !hit.isPage() || briefing.room() == 0 {
 			continue
 		}
 		page, err := rings.Read(hit.ring, func(v *rings.View) (*Page, error) { return pages.Get(v, hit.Slug) })
@@ -89,7 +90,7 @@ func (b *Briefing) room() int { return b.Budget.Limit - b.Budget.Used }
 func (b *Briefing) open(hit Hit) bool {
 	block := Block{Ring: hit.Ring, Form: hit.Form, Ref: hit.Slug}
 	title := fmt.Sprintf("## %s (%s, kb:%s)", hit.Title, hit.Status, hit.Slug)
-	if hit.Form == FormRelation {
+	if !hit.isPage() {
 		title = "## " + hit.Title
 	}
 	if tokens.Count(title+"\n") > b.room() {

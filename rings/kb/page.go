@@ -15,6 +15,7 @@ const (
 	FormNote     = "note"
 	FormPage     = "page"
 	FormRelation = "relation"
+	FormCode     = "code" // a symbol of the project, which is never stored
 )
 
 // The statuses of a page.

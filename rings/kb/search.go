@@ -2,12 +2,15 @@ package kb
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 
 	"github.com/bashy/bashy/rings"
+	"github.com/bashy/bashy/rings/code"
 )
 
-// Hit is something that a search found. For a relation, Slug is its id.
+// Hit is something that a search found. For a relation, Slug is its id, and for code, PATH:LINE.
 type Hit struct {
 	Slug        string      `json:"slug"`
 	Title       string      `json:"title"`
@@ -31,7 +34,7 @@ type Query struct {
 }
 
 func (q Query) wants(form string) bool {
-	return slices.Contains(q.Forms, form) || len(q.Forms) == 0 && form != FormRelation
+	return slices.Contains(q.Forms, form) || len(q.Forms) == 0 && slices.Contains(pageForms, form)
 }
 
 // Findings are the best hits or, if there are none, what the rings know of each word.
@@ -41,7 +44,7 @@ type Findings struct {
 }
 
 // Search ranks what the rings hold, and the default pages.
-func Search(reach []*rings.Ring, query Query) (Findings, error) {
+func Search(ctx context.Context, reach []*rings.Ring, query Query) (Findings, error) {
 	var findings Findings
 	var lists [][]Hit
 	for _, ring := range withDefaults(reach) {
@@ -58,6 +61,11 @@ func Search(reach []*rings.Ring, query Query) (Findings, error) {
 			return findings, err
 		}
 		lists = append(lists, found...)
+	}
+	if symbols, err := searchCode(ctx, reach, query); err != nil {
+		return findings, err
+	} else if len(symbols) > 0 {
+		lists = append(lists, symbols)
 	}
 	if len(lists) == 0 {
 		return findings, nil
@@ -106,6 +114,23 @@ func searchRelations(v *rings.View, query Query) ([]Hit, error) {
 	}
 	return hits, err
 }
+
+// searchCode looks in the worktree, which goes with the repo ring.
+func searchCode(ctx context.Context, reach []*rings.Ring, query Query) ([]Hit, error) {
+	i := slices.IndexFunc(reach, func(ring *rings.Ring) bool { return ring.Scope == rings.Repo })
+	if i < 0 || !query.wants(FormCode) {
+		return nil, nil
+	}
+	found, err := code.Find(ctx, code.WholeProject(reach[i].Site), query.Text, query.Limit)
+	hits := make([]Hit, len(found))
+	for i, symbol := range found {
+		place := fmt.Sprintf("%s:%d", symbol.Path, symbol.Line)
+		hits[i] = Hit{Slug: place, Title: symbol.Signature, Score: symbol.Score, Ring: rings.Repo, Form: FormCode, Type: symbol.Kind, Description: place}
+	}
+	return hits, err
+}
+
+func (h Hit) isPage() bool { return slices.Contains(pageForms, h.Form) }
 
 func explain(v *rings.View, query Query) ([]rings.Word, error) {
 	words, err := pages.Explain(v, query.Text)

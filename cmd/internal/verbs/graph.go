@@ -24,6 +24,10 @@ func graphVerbs() []frame.Verb {
 		Summary: "List the failures observed on a file, a folder or a symbol.",
 		Example: "graph pitfalls Makefile",
 	}, {
+		Name: "graph impact", Action: frame.Does(graphImpact.run),
+		Summary: "Show what a change to a symbol would touch: its callers, its tests and its recorded pitfalls.",
+		Example: "graph impact main",
+	}, {
 		Name: "graph forget", Action: frame.Does(graphForget.run), Effects: frame.Writes,
 		Summary: "Withdraw a note, an observation or a link.",
 		Example: `graph forget "$relation"`,

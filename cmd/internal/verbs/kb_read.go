@@ -44,7 +44,7 @@ func atLeastOne(flag string, value int) error {
 type kbSearch struct {
 	ranking
 	frame.InRing
-	Form []string `enum:"note,page,relation" help:"Which forms to search: note, page or relation. The default is notes and pages."`
+	Form []string `enum:"note,page,relation,code" help:"Which forms to search: note, page, relation or code. The default is notes and pages."`
 	pageFilter
 }
 
@@ -58,11 +58,11 @@ func (a kbSearch) run(c *frame.Call) (*findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.search([]*rings.Ring{ring})
+	return a.search(c, []*rings.Ring{ring})
 }
 
-func (a kbSearch) search(reach []*rings.Ring) (*findings, error) {
-	found, err := kb.Search(reach, kb.Query{Text: a.text(), Limit: a.Limit, Forms: a.Form, Filter: a.filter()})
+func (a kbSearch) search(c *frame.Call, reach []*rings.Ring) (*findings, error) {
+	found, err := kb.Search(c, reach, kb.Query{Text: a.text(), Limit: a.Limit, Forms: a.Form, Filter: a.filter()})
 	return frame.OK(&findings{a.text(), found}, err)
 }
 
@@ -73,7 +73,7 @@ func (a recall) run(c *frame.Call) (*findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.search(reach)
+	return a.search(c, reach)
 }
 
 func (f *findings) Render(s *frame.Screen) {
@@ -101,7 +101,7 @@ func statusStyle(status string) frame.Style {
 type kbContext struct {
 	For    frame.Text    `required:"" placeholder:"TASK" help:"What you are about to do."`
 	Rings  []rings.Scope `aliases:"ring" enum:"repo,host,agent" help:"The rings to draw on. The default is all in reach."`
-	Forms  []string      `aliases:"form" enum:"note,page,relation" help:"The forms to draw on. The default is notes and pages."`
+	Forms  []string      `aliases:"form" enum:"note,page,relation,code" help:"The forms to draw on. The default is notes and pages."`
 	Budget int           `default:"700" placeholder:"TOKENS" help:"The most tokens to give."`
 }
 
@@ -122,7 +122,7 @@ func (a kbContext) run(c *frame.Call) (*briefing, error) {
 	if err != nil {
 		return nil, err
 	}
-	made, err := kb.Context(reach, string(a.For), a.Forms, a.Budget)
+	made, err := kb.Context(c, reach, string(a.For), a.Forms, a.Budget)
 	return frame.OK(&briefing{made}, err)
 }
 

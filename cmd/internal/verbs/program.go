@@ -29,6 +29,7 @@ func Program() *frame.Program {
 		{Name: "kb", Summary: "Record, find and validate knowledge.", Verbs: kbVerbs},
 		{Name: "recall", Summary: "Search the knowledge in every ring.", Verbs: recallVerbs},
 		{Name: "graph", Summary: "Share memory about files and symbols.", Verbs: graphVerbs},
+		{Name: "ast", Summary: "Find your way in source code.", Verbs: astVerbs},
 
 		{Name: "todo", Summary: "Track and claim work.", Verbs: todoVerbs},
 		{Name: "sprint", Summary: "Group work under a manager who accepts it.", Verbs: sprintVerbs},

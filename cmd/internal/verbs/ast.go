@@ -1,0 +1,166 @@
+package verbs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bashy/bashy/cmd/internal/frame"
+	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/rings/code"
+	"github.com/bashy/bashy/rings/kb"
+)
+
+func astVerbs() []frame.Verb {
+	return []frame.Verb{{
+		Name: "ast symbols", Action: frame.Does(astSymbols.run),
+		Summary: "List what source files declare.",
+		Example: "ast symbols .",
+	}, {
+		Name: "ast refs", Action: frame.Does(astRefs.run),
+		Summary: "Find a name in code, but not in comments or strings.",
+		Example: "ast refs main",
+	}, {
+		Name: "ast search", Action: frame.Does(astSearch.run),
+		Summary: "Find code by its shape.",
+		Details: "A pattern is code in which $NAME stands for any one part, the same each time, and $$$ for any number. A tree-sitter query works too.",
+		Example: `ast search 'fmt.Errorf($FORMAT, $$$)' --lang go`,
+	}, {
+		Name: "ast map", Action: frame.Does(astMap.run),
+		Summary: "Show the files and symbols that the rest leans on most, within a token budget.",
+		Example: "ast map --budget 500",
+	}}
+}
+
+// sourceFiles is where an ast verb looks.
+type sourceFiles struct {
+	Paths []string `arg:"" optional:"" placeholder:"PATH" help:"Files and folders. The default is this folder, less what git ignores."`
+	Lang  string   `enum:",go,python,javascript,typescript,tsx,rust,bash,c,java" default:"" help:"Only this language."`
+}
+
+func (f sourceFiles) scope(c *frame.Call) code.Scope {
+	return code.Scope{Site: c.Site, Paths: f.Paths, Language: f.Lang}
+}
+
+type astSymbols struct{ sourceFiles }
+
+type symbolList struct {
+	Symbols []code.Symbol `json:"symbols"`
+}
+
+func (a astSymbols) run(c *frame.Call) (*symbolList, error) {
+	symbols, err := code.Symbols(c, a.scope(c))
+	return frame.OK(&symbolList{symbols}, err)
+}
+
+func (l *symbolList) Render(s *frame.Screen) {
+	table := frame.NewTable("PLACE", "KIND", "NAME")
+	for _, symbol := range l.Symbols {
+		table.Row(fmt.Sprintf("%s:%d", symbol.Path, symbol.Line), symbol.Kind, symbol.FullName())
+	}
+	s.Table(table, "nothing is declared there")
+}
+
+type astRefs struct {
+	Symbol string `arg:"" help:"The name."`
+	sourceFiles
+}
+
+type referenceList struct {
+	Refs []code.Reference `json:"refs"`
+}
+
+func (a astRefs) run(c *frame.Call) (*referenceList, error) {
+	references, err := code.References(c, a.scope(c), a.Symbol)
+	return frame.OK(&referenceList{references}, err)
+}
+
+func (l *referenceList) Render(s *frame.Screen) {
+	for _, reference := range l.Refs {
+		s.Text(fmt.Sprintf("%s:%d:%d: %s", reference.Path, reference.Line, reference.Column, reference.Text))
+	}
+}
+
+type astSearch struct {
+	Pattern frame.Text `arg:"" help:"Code with holes, or a query, or - for standard input."`
+	sourceFiles
+}
+
+type matchList struct {
+	Matches []code.Match `json:"matches"`
+}
+
+func (a astSearch) run(c *frame.Call) (*matchList, error) {
+	matches, err := code.Search(c, a.scope(c), string(a.Pattern))
+	return frame.OK(&matchList{matches}, err)
+}
+
+func (l *matchList) Render(s *frame.Screen) {
+	for _, match := range l.Matches {
+		first, _, _ := strings.Cut(match.Text, "\n")
+		s.Text(fmt.Sprintf("%s:%d:%d: %s", match.Path, match.Line, match.Column, strings.TrimSpace(first)))
+	}
+}
+
+type astMap struct {
+	sourceFiles
+	Budget int `default:"1000" placeholder:"TOKENS" help:"The most tokens to give."`
+}
+
+type codeMap struct {
+	Budget kb.Budget         `json:"budget"`
+	Files  []code.MappedFile `json:"files"`
+}
+
+func (a astMap) run(c *frame.Call) (*codeMap, error) {
+	made, err := code.MapOf(c, a.scope(c), a.Budget)
+	return frame.OK(&codeMap{kb.Budget{Limit: a.Budget, Used: made.Tokens}, made.Files}, err)
+}
+
+func (m *codeMap) Render(s *frame.Screen) { s.Text(code.Map{Files: m.Files}.Text()) }
+
+type graphImpact struct {
+	Symbol string `arg:"" help:"The name of a function, a type or the like."`
+}
+
+type impact struct {
+	Symbol string `json:"symbol"`
+	code.Impact
+	Pitfalls []kb.Pitfall `json:"pitfalls"`
+}
+
+func (a graphImpact) run(c *frame.Call) (*impact, error) {
+	ring, err := c.Site.Ring("")
+	if err != nil {
+		return nil, err
+	}
+	result := &impact{Symbol: a.Symbol}
+	if result.Impact, err = code.ImpactOf(c, code.WholeProject(c.Site), a.Symbol); err != nil {
+		return nil, err
+	}
+	all, err := kb.Pitfalls(ring, "")
+	result.Pitfalls = slices.DeleteFunc(all, func(pitfall kb.Pitfall) bool {
+		named := pitfall.Target[strings.LastIndexAny(pitfall.Target, ".:#")+1:] == a.Symbol || pitfall.Target == a.Symbol
+		return !named && !slices.ContainsFunc(result.Definitions, func(d code.Reference) bool { return d.Path == pitfall.Target })
+	})
+	if err == nil && len(result.Definitions)+len(result.Callers)+len(result.Tests)+len(result.Pitfalls) == 0 {
+		err = fault.NotFound("no code here names %s", a.Symbol).Try("kb search --form code %s", a.Symbol)
+	}
+	return frame.OK(result, err)
+}
+
+func (i *impact) Render(s *frame.Screen) {
+	for n, references := range [][]code.Reference{i.Definitions, i.Callers, i.Tests} {
+		table := frame.NewTable()
+		for _, reference := range references {
+			table.Row(fmt.Sprintf("%s:%d", reference.Path, reference.Line), cmp.Or(reference.Within, reference.Text))
+		}
+		renderSection(s, []string{"Defined", "Used by", "Tested by"}[n], table)
+	}
+	pitfalls := frame.NewTable()
+	for _, pitfall := range i.Pitfalls {
+		pitfalls.Row(pitfall.Target, pitfall.Text)
+	}
+	renderSection(s, "Pitfalls", pitfalls)
+}
