@@ -53,6 +53,7 @@ func TestHangUpEndsJobsAndSavesHistory(t *testing.T) {
 		if err := term.shell.Process.Signal(syscall.SIGHUP); err != nil {
 			t.Fatal(err)
 		}
+		term.send("\r") // Bash may notice the signal only when its read returns
 		if said := term.Must("timeout", "20", "cat", "ended"); said != "hup" {
 			t.Errorf("the job said %q", said)
 		}

@@ -184,16 +184,9 @@ func (s *screen) newline() string {
 	if s.cells != nil {
 		s.moveTo(&out, len(s.cells)-1)
 	}
-	if !strings.HasSuffix(s.lastText(), " \r") {
-		out.WriteString("\n")
+	if n := len(s.cells); n > 1 && strings.HasSuffix(s.cells[n-2].text, " \r") {
+		out.WriteString("\x1b[A") // the line has just wrapped, and its last row is empty
 	}
 	*s = screen{}
-	return out.String()
-}
-
-func (s *screen) lastText() string {
-	if len(s.cells) < 2 {
-		return ""
-	}
-	return s.cells[len(s.cells)-2].text
+	return out.String() + "\n"
 }

@@ -95,13 +95,12 @@ func (sh *Shell) matchesWith(text, ampersand, subject string) bool {
 
 // loadHistory is called when history is turned on.
 func (sh *Shell) loadHistory() {
-	if len(sh.history().Entries) > 0 {
-		return
-	}
 	sh.presetUnlessSet("HISTSIZE", "500", 0)
 	sh.presetUnlessSet("HISTFILESIZE", sh.text(symHistSize), 0)
-	sh.truncateHistoryFile()
-	_ = sh.readHistory(sh.historyFile(), 0) // a first session has no file
+	if len(sh.history().Entries) == 0 {
+		sh.truncateHistoryFile()
+		_ = sh.readHistory(sh.historyFile(), 0) // a first session has no file
+	}
 }
 
 // readHistory adds the entries of a file, but for the first few.

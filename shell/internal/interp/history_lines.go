@@ -13,8 +13,8 @@ const longestJoined = 16 << 10
 
 // recorder expands the lines that the shell itself reads, and puts them in the history.
 type recorder struct {
-	command      string // the lines of this command so far, joined
-	afterHereDoc bool
+	command  string // the lines of this command so far, joined
+	endsLine bool   // what comes next needs a line of its own
 }
 
 // take returns the line that the reader is to see in the place of the one that was read.
@@ -43,7 +43,7 @@ func (r *recorder) take(sh *Shell, line string, continued, inHereDoc bool) strin
 		sh.printError(x.Line + "\n")
 	}
 	r.record(sh, x.Line, inHereDoc || open != 0)
-	if r.afterHereDoc = inHereDoc; x.PrintOnly {
+	if r.endsLine = inHereDoc || open == 0 && strings.HasPrefix(strings.TrimSpace(text), "#"); x.PrintOnly {
 		return "\n"
 	}
 	return x.Line + line[len(text):]
@@ -66,7 +66,7 @@ func (r *recorder) record(sh *Shell, line string, literal bool) {
 	switch {
 	case first:
 		r.command = line
-	case literal || r.afterHereDoc || sh.on(optLithist) || len(r.command) > longestJoined:
+	case literal || r.endsLine || sh.on(optLithist) || len(r.command) > longestJoined:
 		r.command += "\n" + line
 	default:
 		r.join(sh, line)

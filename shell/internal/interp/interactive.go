@@ -40,6 +40,9 @@ func (sh *Shell) startSession() {
 
 // endSession is called when the shell that was started ends, or becomes a program.
 func (sh *Shell) endSession() {
+	if sh.InSubshell {
+		return
+	}
 	sh.saveHistory()
 	if sh.session != nil {
 		sh.dismissJobs()

@@ -100,7 +100,7 @@ func (sh *Shell) runInternalJob(args []string, path string) (status int, handled
 // a stage of a foreground job it stays in process, where jobs and key bindings are known too.
 func (sh *Shell) describesShell(node ast.Command) bool {
 	simple, ok := node.(*ast.Simple)
-	return ok && launchable(node) && sh.tables.functions.value[simple.Words[0]] == nil &&
+	return ok && launchable(node) && len(simple.Redirects) == 0 && sh.tables.functions.value[simple.Words[0]] == nil &&
 		slices.Contains([]string{"alias", "bind", "declare", "echo", "history", "jobs", "printf", "set", "type"}, simple.Words[0])
 }
 
