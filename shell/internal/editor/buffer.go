@@ -52,6 +52,15 @@ func (b *buffer) line() string { return encode(b.text) }
 // offset returns the cursor's offset in line.
 func (b *buffer) offset() int { return len(encode(b.text[:b.point])) }
 
+// seek is the inverse of offset. It stops at the start of the character that an offset is in.
+func (b *buffer) seek(offset int) {
+	for b.point = 0; b.point < len(b.text); b.point++ {
+		if offset -= len(b.between(b.point, b.point+1)); offset < 0 {
+			return
+		}
+	}
+}
+
 // replace puts text between two positions, and the cursor after it.
 func (b *buffer) replace(from, to int, text string) {
 	from, to = min(from, to), max(from, to)

@@ -208,7 +208,7 @@ func (e *Editor) runCommand(command string) {
 	line, point := e.Shell.Run(command, e.line(), e.offset())
 	e.settings = e.Shell.Settings()
 	e.setLine(line)
-	e.point = len(decode(line[:min(max(point, 0), len(line))]))
+	e.seek(point)
 }
 
 func (e *Editor) bell() {

@@ -90,9 +90,10 @@ func (r *Inputrc) holds(test string) bool {
 // cutQuoted returns what stands between the quote that starts text and its match.
 func cutQuoted(text string) (inside, rest string, ok bool) {
 	for i := 1; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == text[0] {
+		case text[0]:
 			return text[1:i], text[i+1:], true
 		}
 	}

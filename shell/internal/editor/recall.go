@@ -100,7 +100,7 @@ func (e *Editor) searchStart(direction int, matches func(line, text string) bool
 	}
 	prefix := e.recall.prefix
 	if e.visitMatch(direction, func(line string) bool { return matches(line, prefix) }) && prefix != "" && strings.HasPrefix(e.line(), prefix) {
-		e.point = len(decode(prefix))
+		e.seek(len(prefix))
 	}
 }
 

@@ -81,7 +81,8 @@ func (s *search) find(skipped int) {
 		}
 		if at := s.index(line[from:to]); at >= 0 {
 			s.visit(i)
-			s.point, s.failed = len(decode(line[:min(from+at, len(line))])), false
+			s.seek(from + at)
+			s.failed = false
 			return
 		}
 	}

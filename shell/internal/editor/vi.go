@@ -29,13 +29,10 @@ func viFunctions() functionTable {
 	}
 	chars := stride{nextChar, previousChar}
 	return functionTable{
-		"vi-append-eol":  insertAt(lineEnd),
-		"vi-append-mode": insertAt(nextChar),
-		"vi-arg-digit":   (*Editor).digitArgument,
-		"vi-change-case": func(e *Editor) {
-			end := e.reach(chars)
-			e.replace(e.point, end, strings.Map(otherCase, e.between(e.point, end)))
-		},
+		"vi-append-eol":               insertAt(lineEnd),
+		"vi-append-mode":              insertAt(nextChar),
+		"vi-arg-digit":                (*Editor).digitArgument,
+		"vi-change-case":              (*Editor).viChangeCase,
 		"vi-change-char":              (*Editor).viChangeChar,
 		"vi-change-to":                func(e *Editor) { e.viOperate(func(to int) { e.kill(to); e.keymap = viInsertMap }) },
 		"vi-char-search":              (*Editor).viFind,
@@ -199,6 +196,11 @@ func otherCase(r rune) rune {
 		return unicode.ToLower(r)
 	}
 	return unicode.ToUpper(r)
+}
+
+func (e *Editor) viChangeCase() {
+	end := e.reach(stride{nextChar, previousChar})
+	e.replace(e.point, end, strings.Map(otherCase, e.between(e.point, end)))
 }
 
 func (e *Editor) viChangeChar() {

@@ -30,6 +30,7 @@ type expander struct {
 	at        int
 	out       strings.Builder
 	printOnly bool
+	outer     []byte // the quote around each open parenthesis
 }
 
 // Expand performs history expansion on a line without its newline.
@@ -102,8 +103,13 @@ func (x *expander) copyText() {
 	case c == x.Quote:
 		x.Quote = 0
 	case x.Quote == '"' && c == '$' && x.peek() == '(':
-		x.Quote = 0 // quoting starts afresh in a substitution
+		x.at++
+		x.Quote, x.outer = 0, append(x.outer, '"') // quoting starts afresh in a substitution
 	case x.Quote != 0:
+	case c == '(':
+		x.outer = append(x.outer, 0)
+	case c == ')' && len(x.outer) > 0:
+		x.Quote, x.outer = x.outer[len(x.outer)-1], x.outer[:len(x.outer)-1]
 	case c == '\'' || c == '"':
 		x.Quote = c
 	case c == x.Chars[2] && (start == 0 || strings.IndexByte(wordBreaks, x.line[start-1]) >= 0):

@@ -45,8 +45,9 @@ func builtinHistory(sh *Shell, args []string) int {
 
 func (sh *Shell) listHistory(args []string) int {
 	l := sh.history()
-	count, ok := len(l.Entries), true
+	count := len(l.Entries)
 	if len(args) > 0 {
+		var ok bool
 		if count, ok = parseNumber(args[0]); !ok {
 			return sh.misusef("%s: numeric argument required", args[0])
 		}

@@ -39,7 +39,10 @@ func (sh *Shell) namesOf(kind string) (names []string) {
 		return sh.variableNames("")
 	case "binding":
 		return editor.FunctionNames()
-	case "builtin", "helptopic", "enabled", "disabled":
+	case "helptopic":
+		return slices.Sorted(slices.Values(append(sh.namesOf("builtin"), "%", "(( ... ))", "[[ ... ]]", "case", "coproc",
+			"for", "for ((", "function", "if", "select", "time", "until", "variables", "while", "{ ... }")))
+	case "builtin", "enabled", "disabled":
 		for _, b := range builtins() {
 			if off := sh.tables.disabled.value[b.name]; (kind != "enabled" || !off) && (kind != "disabled" || off) {
 				names = append(names, b.name)

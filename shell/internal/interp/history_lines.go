@@ -18,8 +18,8 @@ type recorder struct {
 }
 
 // take returns the line that the reader is to see in the place of the one that was read.
-func (r *recorder) take(sh *Shell, line string, continued, inHereDoc bool) string {
-	text := strings.TrimSuffix(line, "\n")
+func (r *recorder) take(sh *Shell, reader *source.Reader, line string, continued bool) string {
+	text, inHereDoc := strings.TrimSuffix(line, "\n"), reader.InHereDoc
 	if !continued {
 		*r, sh.history().HoldsCurrent = recorder{}, false
 	}
@@ -31,22 +31,32 @@ func (r *recorder) take(sh *Shell, line string, continued, inHereDoc bool) strin
 	if sh.on(optHistexpand) && !inHereDoc {
 		var err error
 		if x, err = sh.history().Expand(text, sh.historySyntax(open, continued)); err != nil {
+			sh.Line = reader.Line + 1
 			sh.errorf("%v", err)
 			sh.offerAgain(optHistreedit, text)
-			return "\n"
+			return dropLine(reader)
 		}
 	}
 	if x.Changed && !x.PrintOnly && sh.offerAgain(optHistverify, x.Line) {
-		return "\n"
+		return dropLine(reader)
 	}
 	if x.Changed {
 		sh.printError(x.Line + "\n")
 	}
 	r.record(sh, x.Line, inHereDoc || open != 0)
 	if r.endsLine = inHereDoc || open == 0 && strings.HasPrefix(strings.TrimSpace(text), "#"); x.PrintOnly {
-		return "\n"
+		return dropLine(reader)
+	}
+	if l := sh.history(); inHereDoc && l.HoldsCurrent && sh.on(optCmdhist) && len(r.command) <= longestJoined {
+		l.Last().Line += "\n" // as in Bash, a here-document's lines keep theirs
 	}
 	return x.Line + line[len(text):]
+}
+
+// dropLine returns what stands for a line that is not to be run. Bash does not count such a line.
+func dropLine(reader *source.Reader) string {
+	reader.Line--
+	return "\n"
 }
 
 func (sh *Shell) historySyntax(open byte, continued bool) history.Syntax {
@@ -107,7 +117,7 @@ func (r *recorder) openQuote(sh *Shell) byte {
 		return '\''
 	}
 	_, err := source.ParseAll(r.command, 1, source.Options{Extglob: sh.on(optExtglob)})
-	if err == nil {
+	if err == nil || r.refuses(sh, ";") { // as an array does, whose lines are joined by blanks
 		return 0
 	}
 	_, closer, _ := strings.Cut(err.Error(), "looking for matching `")

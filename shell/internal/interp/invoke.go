@@ -267,7 +267,7 @@ func (c *commandLine) prepare() {
 	sh.Options.set(optErrexit, false)
 	c.runStartupFiles()
 	sh.Options.set(optErrexit, errexit || sh.on(optErrexit))
-	if c.interactive && sh.on(optHistory) {
+	if c.interactive && !c.command && sh.on(optHistory) {
 		sh.loadHistory()
 	}
 	if c.posixName {

@@ -51,7 +51,7 @@ type echoedLines struct {
 func (l echoedLines) ReadLine(continued bool) string {
 	line := l.Lines.ReadLine(continued)
 	if line != "" && l.s.outermost && l.sh.on(optHistory) && l.s.origin != "-c" {
-		line = l.s.recorder.take(l.sh, line, continued, l.s.reader.InHereDoc)
+		line = l.s.recorder.take(l.sh, l.s.reader, line, continued)
 	}
 	if line != "" && l.sh.on(optVerbose) {
 		l.sh.printError(strings.TrimSuffix(line, "\n") + "\n")
