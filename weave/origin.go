@@ -17,9 +17,11 @@ func (w *Weave) fetchBase(ctx context.Context, b base) (string, error) {
 	if !w.Sync || w.git.Run(ctx, "config", "--get", "remote.origin.url") != nil {
 		return "", nil
 	}
-	tracking := "refs/remotes/origin/" + b.name
+	// A ref of our own, because any push, ours or an agent's, also moves origin/BASE.
+	tracking := "refs/bashy/origin/" + b.name
 	err := w.locked(ctx, worktreesLock, func() error { // fetch reads every worktree's HEAD
-		return w.git.WithEnv("LC_ALL=C").Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "origin", "+"+b.ref()+":"+tracking)
+		return w.git.WithEnv("LC_ALL=C").Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
+			"--refmap=", "origin", "+"+b.ref()+":"+tracking)
 	})
 	if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "couldn't find remote ref") {
 		return "", nil
