@@ -20,6 +20,17 @@ type Program func(context.Context, Invocation) int
 // Edit replaces before[Old:OldEnd] with after[New:NewEnd].
 type Edit struct{ Old, OldEnd, New, NewEnd int }
 
+// Failure is a command, a redirection or a write that failed.
+type Failure struct {
+	Args   []string // for a redirection, its operator and its file
+	Path   string   // the program, or "" if there is none
+	Dir    string
+	Env    []string
+	Status int
+	Err    error // the system's own reason, where the shell has it
+	Tested bool  // the script was ready for it
+}
+
 // Host is what the embedding program adds to Bash. Any field may be nil. A
 // shell called bash or sh uses only Diff.
 type Host struct {
@@ -36,6 +47,10 @@ type Host struct {
 	// of a shell that is that command. Main's shell then starts it as a real
 	// process, with a pid, traps and jobs of its own. Its streams are ignored.
 	Standalone func(at Invocation) (Invocation, bool)
+
+	// Advise may explain a failure. Its hints go to standard error, and it is
+	// not asked while the script has that redirected.
+	Advise func(Failure) []string
 
 	// Diff compares two lists of lines, for the diff tool.
 	Diff func(before, after []string) []Edit

@@ -46,6 +46,9 @@ func (h Host) config() interp.Config {
 			return interp.Invocation(in), ok
 		}
 	}
+	if h.Advise != nil {
+		config.Advise = func(failure interp.Failure) []string { return h.Advise(Failure(failure)) }
+	}
 	if h.Diff != nil {
 		config.Diff = func(before, after []string) (edits []tool.Edit) {
 			for _, edit := range h.Diff(before, after) {

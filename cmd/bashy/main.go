@@ -16,7 +16,7 @@ func main() {
 	if !calledAsBash() && program.Claims(os.Args[1:]) {
 		os.Exit(program.Main())
 	}
-	os.Exit(shell.Main(program.Host()))
+	os.Exit(shell.Main(program.ProcessHost()))
 }
 
 // calledAsBash says that the program must be Bash and nothing more. A login

@@ -113,3 +113,14 @@ func (p *Program) Verb(name string) (Verb, bool) {
 	verb, _, err := p.find(strings.Fields(name))
 	return verb, err == nil && verb.Name == name
 }
+
+// dryRunFlag is the verb dry-run, spelled as an option of the shell.
+const dryRunFlag = "--dry-run"
+
+func redirectDryRun(args []string) []string {
+	if len(args) > 0 && args[0] == dryRunFlag || len(args) > 1 && args[0] == "--json" && args[1] == dryRunFlag {
+		i := slices.Index(args, dryRunFlag)
+		return slices.Concat([]string{"dry-run"}, args[:i], args[i+1:])
+	}
+	return args
+}

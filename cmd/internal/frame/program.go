@@ -51,7 +51,7 @@ func (p *Program) noun(name string) *Noun {
 func (p *Program) Claims(args []string) bool {
 	words, _ := leadingWords(args)
 	if len(words) == 0 {
-		return len(args) > 0 && args[0] == "--help"
+		return len(args) > 0 && args[0] == "--help" || slices.Contains(args[:min(len(args), 2)], dryRunFlag) && args[0] != "-c"
 	}
 	if len(args) > 1 && args[1] == "--help" && userland.Lookup(args[0]) != nil {
 		return true
@@ -83,7 +83,7 @@ func (p *Program) Main() int {
 
 // Run runs one verb, whose name starts in.Args, and returns its exit status.
 func (p *Program) Run(ctx context.Context, in shell.Invocation, origin Origin) (status int) {
-	in.Args = p.redirectHelp(in.Args)
+	in.Args = p.redirectHelp(redirectDryRun(in.Args))
 	call := p.newCall(ctx, in, origin)
 	verb, words, err := p.find(in.Args)
 	defer func() {
@@ -150,10 +150,13 @@ func (p *Program) Site(at shell.Invocation) *rings.Site {
 // host, verbs that stand in a -c string count as typed.
 func (p *Program) Host() shell.Host { return p.host(Typed) }
 
+// ScriptHost is Host for a shell in which nothing counts as typed.
+func (p *Program) ScriptHost() shell.Host { return p.host(Scripted) }
+
 func (p *Program) host(typedOrigin Origin) shell.Host {
 	return shell.Host{
 		Verb: func(name string, typed bool) shell.Program {
-			if p.noun(name) == nil {
+			if p.noun(name) == nil && name != dryRunFlag {
 				return nil
 			}
 			origin := Scripted

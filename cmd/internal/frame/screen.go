@@ -135,7 +135,9 @@ func (s *Screen) Note(format string, args ...any) {
 
 // NoteText prints any number of lines on standard error.
 func (s *Screen) NoteText(text string) {
-	s.writeErr(escape(strings.TrimSuffix(text, "\n"), "\n\t") + "\n")
+	if text != "" {
+		s.writeErr(escape(strings.TrimSuffix(text, "\n"), "\n\t") + "\n")
+	}
 }
 
 func (s *Screen) writeErr(text string) {

@@ -8,7 +8,6 @@ import (
 	"github.com/bashy/bashy/cmd/internal/atlas"
 	"github.com/bashy/bashy/cmd/internal/frame"
 	"github.com/bashy/bashy/cmd/internal/guides"
-	"github.com/bashy/bashy/rings/catalog"
 	"github.com/bashy/bashy/rings/commands"
 	"github.com/bashy/bashy/shell"
 )
@@ -51,8 +50,7 @@ func (a help) run(c *frame.Call) (*helpPage, error) {
 		return nil, err
 	}
 	own := ownSkill(c, command)
-	_, isAgent := catalog.Detect(c.Env)
-	switch asSkill := a.Format == "skill" || a.Format == "" && (isAgent || c.Getenv("BASHY_AGENTIC") == "1"); {
+	switch asSkill := a.Format == "skill" || a.Format == "" && frame.IsAgent(c.Env); {
 	case a.Format == "mcp":
 		return &helpPage{command.Definition()}, nil
 	case own != "" && asSkill:

@@ -25,6 +25,9 @@ func Program() *frame.Program {
 		{Name: "inspect", Summary: "Learn where you are and what you can run.", Verbs: inspectVerbs},
 		{Name: "define", Summary: "Tell what a name is.", Verbs: defineVerbs},
 		{Name: "help", Summary: "Explain a command, for a person or an agent.", Verbs: helpVerbs},
+		{Name: "dry-run", Summary: "Tell what a script would run, write and destroy.", Verbs: dryRunVerbs},
+		{Name: "check", Summary: "Find what is wrong in a script, without running it.", Verbs: checkVerbs},
+		{Name: "run", Summary: "Run a script, and report on it in one document.", Verbs: runVerbs},
 
 		{Name: "kb", Summary: "Record, find and validate knowledge.", Verbs: kbVerbs},
 		{Name: "recall", Summary: "Search the knowledge in every ring.", Verbs: recallVerbs},

@@ -204,12 +204,6 @@ func (sh *Shell) binaryTest(left, op, right string) bool {
 	return newer != nil && (older == nil || newer.ModTime().After(older.ModTime()))
 }
 
-// stat returns nil for a file that cannot be found.
-func (sh *Shell) stat(name string) fs.FileInfo {
-	info, _ := os.Stat(sh.path(name))
-	return info
-}
-
 func (sh *Shell) sameFile(a, b string) bool { return os.SameFile(sh.stat(a), sh.stat(b)) }
 
 func (sh *Shell) unaryTest(op, operand string) bool {

@@ -46,6 +46,7 @@ func builtinCd(sh *Shell, args []string) int {
 		dir, shown = sh.searchDirectory(args[0])
 	}
 	if err := sh.changeDirectory(dir, sh.physical(&f)); err != nil {
+		defer sh.advise(Failure{Args: []string{"cd", dir}, Status: 1, Err: err})
 		return sh.failf("%s: %s", dir, sys.Describe(err))
 	}
 	if shown {
@@ -74,6 +75,10 @@ func (sh *Shell) searchDirectory(name string) (dir string, found bool) {
 
 func (sh *Shell) changeDirectory(dir string, physical bool) error {
 	logical, ok := sh.logicalPath(dir)
+	if info, known := sh.rehearsedStat(logical); ok && known && info != nil && info.IsDir() {
+		sh.Dir, sh.LogicalDir = logical, logical
+		return nil
+	}
 	if ok && !physical && sh.isDirectory(logical) {
 		dir = logical
 	} else {

@@ -32,6 +32,8 @@ type Config struct {
 	Tool       func(name string) tool.Func
 	Diff       func(before, after []string) []tool.Edit
 	Effects    Effects // nil is System
+	Rehearsal  Rehearsal
+	Advise     func(Failure) []string
 }
 
 // Effects carries everything that a script does to the world outside the

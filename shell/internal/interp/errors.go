@@ -84,6 +84,7 @@ func (sh *Shell) print(output []byte) int {
 		return 1
 	}
 	sh.writeFailed = sh.builtin != nil
+	defer sh.advise(Failure{Args: []string{">"}, Status: 1, Err: err})
 	return sh.failf("write error: %s", sys.Describe(err))
 }
 

@@ -23,6 +23,7 @@ func (r *redirect) open(sh *Shell, op, name string) bool {
 	f, err := sh.openFor(op, name)
 	if err != nil {
 		sh.errorf("%s: %s", name, sys.Describe(err))
+		sh.advise(Failure{Args: []string{op, name}, Status: 1, Err: err})
 		return false
 	}
 	if op[0] == '&' {

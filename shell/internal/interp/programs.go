@@ -11,9 +11,8 @@ import (
 	"github.com/bashy/bashy/shell/internal/sys"
 )
 
-// runProgram runs a command that is no function or builtin. final says that
-// the shell has nothing to do afterwards.
-func (sh *Shell) runProgram(args []string, final bool) int {
+// dispatchProgram is runProgram with no one watching.
+func (sh *Shell) dispatchProgram(args []string, final bool) int {
 	name := args[0]
 	if sh.on(optRestricted) && strings.Contains(name, "/") {
 		sh.errorf("%s: restricted: cannot specify `/' in command names", name)

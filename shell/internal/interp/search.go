@@ -24,8 +24,8 @@ type hashEntry struct {
 func hasSlash(name string) bool { return strings.ContainsAny(name, "/"+string(filepath.Separator)) }
 
 func (sh *Shell) isDirectory(name string) bool {
-	info, err := os.Stat(sh.path(name))
-	return err == nil && info.IsDir()
+	info := sh.stat(name)
+	return info != nil && info.IsDir()
 }
 
 func (sh *Shell) isExecutable(name string) bool {

@@ -125,6 +125,7 @@ type settings struct {
 // world is what a shell and all its clones share.
 type world struct {
 	Config
+	streams
 	invoked     invocation
 	ctx         context.Context // ends when the embedding program wants everything stopped
 	pid         int             // $$

@@ -40,6 +40,7 @@ func Run(ctx context.Context, config Config, in Invocation) int {
 	sh := newShell(ctx, config)
 	sh.Dir = in.Dir
 	sinks := sh.connect(in.Stdin, in.Stdout, in.Stderr)
+	sh.noteStreams()
 	onTerminal := sh.fds.Get(0).IsTerminal() || sh.fds.Get(1).IsTerminal() || sh.fds.Get(2).IsTerminal()
 	sh.world.killsGroups = ctx.Done() != nil && !onTerminal
 	defer sh.world.root.kill(nil)
@@ -69,6 +70,7 @@ func Main(config Config) int {
 	if len(os.Args) == 2 && strings.HasPrefix(os.Args[1], childFlag) {
 		exit = sh.resumeChild(os.Args[1])
 	} else {
+		sh.noteStreams() // a child cannot tell what its parent redirected, and so gives no advice
 		exit = sh.lifetime(func(sh *Shell) {
 			sh.findDirectory("shell-init")
 			sh.invoke(os.Args, os.Environ())

@@ -1,0 +1,37 @@
+package frame
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/bashy/bashy/internal/environ"
+	"github.com/bashy/bashy/rings"
+	"github.com/bashy/bashy/rings/catalog"
+	"github.com/bashy/bashy/shell"
+	"github.com/bashy/bashy/shell/preflight"
+)
+
+// IsAgent says whether an environment is that of a coding agent.
+func IsAgent(env environ.Env) bool {
+	_, inHarness := catalog.Detect(env)
+	return inHarness || env.Get("BASHY_AGENTIC") == "1" || env.Get("WEAVE_ISSUE") != ""
+}
+
+// Advise explains a failure, and counts it under the failing command's own BASHY_HOME.
+func Advise(failure shell.Failure) []string {
+	var advisor preflight.Advisor
+	if home := (&rings.Site{Dir: failure.Dir, Env: failure.Env}).Home(); home != "" {
+		advisor.Memory = filepath.Join(home, "cache", "failures")
+	}
+	return advisor.Advise(failure)
+}
+
+// ProcessHost is Host for the shell that is the whole process. Its advisor
+// speaks only to an agent or a terminal.
+func (p *Program) ProcessHost() shell.Host {
+	host, env := p.Host(), environ.Env(os.Environ())
+	if env.Get("BASHY_ADVISOR") != "off" && (IsAgent(env) || IsTerminal(os.Stderr)) {
+		host.Advise = Advise
+	}
+	return host
+}
