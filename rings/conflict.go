@@ -34,6 +34,8 @@ func (c *Conflict) String() string {
 	switch {
 	case c.Field == record.BodyKey:
 		return fmt.Sprintf("%s: %s and %s changed the same lines; %s's were kept, and the others are in history", about, c.KeptBy, c.LostBy, c.KeptBy)
+	case strings.HasPrefix(c.Kept, "{") && c.KeptBy == c.LostBy:
+		return fmt.Sprintf("%s: %s lost the %s to the same name on another machine: kept %s", about, c.LostBy, c.Field, c.Kept)
 	case strings.HasPrefix(c.Kept, "{"):
 		return fmt.Sprintf("%s: %s lost the %s to %s", about, c.LostBy, c.Field, c.KeptBy)
 	}

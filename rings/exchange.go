@@ -194,7 +194,7 @@ func (x *exchange) failure(action string, err error) error {
 	if _, known := errors.AsType[*fault.Error](err); known {
 		return err
 	}
-	cause := Redact(strings.ReplaceAll(err.Error(), x.remote.fetchURL, x.remote.URL))
+	cause := Redact(strings.ReplaceAll(strings.TrimSuffix(err.Error(), "."), x.remote.fetchURL, x.remote.URL))
 	return fault.Failed("the %s ring cannot %s %s: %s", x.ring.Scope, action, x.remote.URL, cause).
 		Hintf(`nothing is lost; check "bashy ring remote --ring %s" and your access, then sync again`, x.ring.Scope)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/bashy/bashy/internal/fault"
@@ -62,7 +63,7 @@ func (w *Weave) snapshotOrBranch(ctx context.Context, d *dossier) (s standing, s
 		d = &without
 	}
 	if s, err = w.stand(ctx, d); err == nil {
-		snapshot, err = w.snapshot(ctx, d, s)
+		snapshot, err = w.snapshotWhatCan(ctx, d, s)
 	}
 	return s, snapshot, err
 }
@@ -78,10 +79,11 @@ func ifExists(path string) string {
 func (w *Weave) shelve(ctx context.Context, d *dossier, head, commit string) error {
 	ref := fmt.Sprintf("%s%s/%s", savedRefs, d.ID, time.Now().UTC().Format(trashDate))
 	updates := fmt.Sprintf("create %s %s\n", ref, commit)
-	if tip, err := w.resolve(ctx, d.ref()); err != nil {
+	if strays, err := w.gatherStrays(ctx, d, commit); err != nil {
 		return err
-	} else if tip != "" && tip != head { // the agent had left its branch
-		updates += fmt.Sprintf("create %s-branch %s\n", ref, tip)
+	} else if strays != "" {
+		updates += fmt.Sprintf("create %s-strays %s\n", ref, strays)
+		w.site.Warnf("commits that the workspace of %s had left behind are saved under %s-strays", d.ID, ref)
 	}
 	if err := w.git.WithInput(updates).Run(ctx, "update-ref", "--stdin"); err != nil {
 		return err
@@ -95,6 +97,26 @@ func (w *Weave) shelve(ctx context.Context, d *dossier, head, commit string) err
 	}
 	d.Ready, d.Port, d.Intent = false, 0, nil
 	return w.enter(d, Abandoned, "")
+}
+
+// gatherStrays returns a commit whose parents are the workspace's commits that
+// neither saved nor its base has: on a branch that it left, or only in its
+// reflog. It is "" if there are none.
+func (w *Weave) gatherStrays(ctx context.Context, d *dossier, saved string) (string, error) {
+	const most = 100
+	tips, err := w.resolve(ctx, d.ref())
+	if _, unreadable := gitDirOf(d.Path); err == nil && unreadable == nil {
+		visited, _ := w.git.At(d.Path).Line(ctx, "rev-list", "--walk-reflogs", "HEAD", "--") // reflogs may be off
+		tips += "\n" + visited
+	}
+	if tips = strings.TrimSpace(tips); tips == "" || err != nil {
+		return "", err
+	}
+	strays, err := w.git.WithInput(tips+"\n").Line(ctx, "rev-list", "--stdin", fmt.Sprint("--max-count=", most), "--ignore-missing", "^"+saved, "^refs/heads/"+d.Base, "--")
+	if strays == "" || err != nil {
+		return "", err
+	}
+	return w.commitTree(ctx, saved+"^{tree}", "Commits that "+d.Branch+" left behind", strings.Fields(strays)...)
 }
 
 func (w *Weave) dismantle(ctx context.Context, d *dossier, trash string) error {

@@ -178,6 +178,7 @@ func (w *Weave) runAgent(ctx context.Context, s *shift, feedback string) error {
 	s.started, s.PID = true, cmd.Process.Pid
 	unsaved := w.enter(s.dossier, Running, "")
 	stopped := w.awaitAgent(ctx, s, cmd)
+	clearAgentsLock(s.dossier)
 	s.PID, s.Exit = 0, process.Status(cmd.ProcessState)
 	if stopped == nil && s.Exit == 0 {
 		return errors.Join(unsaved, w.enter(s.dossier, Finished, ""))
@@ -190,6 +191,18 @@ func (w *Weave) runAgent(ctx context.Context, s *shift, feedback string) error {
 		return err
 	}
 	return fault.Failed("issue %s: %s", s.ID, detail).Hintf(`its work is kept; see "bashy weave log %s", and start it again to resume`, s.ID)
+}
+
+// clearAgentsLock removes the lock of a git that died with its agent. The
+// caller has the lease, so that agent is gone; the lock stays if anyone else is there.
+func clearAgentsLock(d *dossier) {
+	gitDir, err := gitDirOf(d.Path)
+	if err != nil {
+		return
+	}
+	if lock := filepath.Join(gitDir, "index.lock"); ifExists(lock) != "" && !process.AnyStandsIn(d.Path) {
+		os.Remove(lock)
+	}
 }
 
 func (w *Weave) agentCommand(ctx context.Context, s *shift, feedback string) (*exec.Cmd, error) {

@@ -167,6 +167,9 @@ func (s *shift) delivered(ctx context.Context, w *Weave) bool {
 // gate saw, or has the conflict in its files even if it cannot write .git. It
 // returns what to tell the agent.
 func (w *Weave) handBack(ctx context.Context, d *dossier, rejected *rejection) (string, error) {
+	if rejected.remedy != "" {
+		return fault.From(rejected).Message + "; " + rejected.remedy + ".", nil
+	}
 	if err := w.commitLeftovers(ctx, d); err != nil {
 		return "", err
 	}

@@ -33,6 +33,7 @@ type rejection struct {
 	conflicted []string
 	onto       string // the commit that it conflicts with
 	evidence   string
+	remedy     string // what the agent must do to its workspace, which weave then leaves alone
 }
 
 func (r *rejection) Unwrap() error { return r.error }
@@ -76,7 +77,12 @@ func (w *Weave) gather(ctx context.Context, l *landing) (err error) {
 	if l.standing, err = w.stand(ctx, l.dossier); err != nil {
 		return err
 	}
-	if l.snapshot, err = w.snapshot(ctx, l.dossier, l.standing); err != nil {
+	if err := w.checkStanding(ctx, l); err != nil {
+		return err
+	}
+	if l.snapshot, err = w.snapshot(ctx, l.dossier, l.standing); errors.Is(err, errUnaddable) {
+		return errPartial(l, err.Error(), "remove those files, ignore them, or make them readable")
+	} else if err != nil {
 		return err
 	}
 	if l.snapshot == l.From {
@@ -89,6 +95,9 @@ func (w *Weave) gather(ctx context.Context, l *landing) (err error) {
 	if len(marked) > 0 {
 		failure := fault.Conflict("issue %s still has conflict markers in %s", l.ID, strings.Join(marked, ", ")).Hintf("settle them in %s", l.Path)
 		return &rejection{error: failure, conflicted: marked}
+	}
+	if err := w.checkNoNestedRepository(ctx, l); err != nil {
+		return err
 	}
 	return w.saveSubmodules(ctx, l.Path, w.project.CommonDir)
 }

@@ -82,7 +82,7 @@ func (w *Weave) readyToLand(ctx context.Context) ([]string, error) {
 		if len(s.Files) > 0 && (s.State == Finished || s.State == Idle && s.Uncommitted == 0) {
 			ids = append(ids, s.ID)
 		} else if len(s.Files) > 0 && s.State != Running && s.State != Landing {
-			w.site.Warnf(`issue %s is %s, and may not be complete; to land it as it is, try "bashy weave pull %[1]s"`, s.ID, s.State)
+			w.site.Warnf(`issue %s (%s) has changes that may not be complete; to land them as they are, try "bashy weave pull %[1]s"`, s.ID, s.State)
 		}
 	}
 	return ids, err

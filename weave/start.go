@@ -116,6 +116,9 @@ func (w *Weave) prepare(ctx context.Context, t *tenancy, o *opening, plan Plan) 
 	}
 	t.Title, t.Holder, t.StartedBy, t.Agent = o.issue.Title, o.issue.Holder, w.site.Actor.ID, plan.Agent
 	if t.Ready && t.hasFolder() {
+		if o.before.Agent != nil {
+			clearAgentsLock(t.dossier)
+		}
 		return nil
 	}
 	s, err := w.Settings()
@@ -127,6 +130,9 @@ func (w *Weave) prepare(ctx context.Context, t *tenancy, o *opening, plan Plan) 
 	}
 	if err == nil {
 		err = w.furnish(ctx, t.Path, s, w.environment(t.dossier, o.issue.Todo), w.Output)
+	}
+	if err == nil && s.Setup != "" && o.newFolder {
+		err = w.noteSetupFiles(ctx, t.dossier)
 	}
 	t.Ready = err == nil
 	return err

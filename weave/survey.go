@@ -126,7 +126,7 @@ func (w *Weave) Diff(ctx context.Context, id string) (changes Changes, err error
 		return changes, err
 	}
 	from := "refs/heads/" + d.Base
-	to, err := w.snapshot(ctx, d, s)
+	to, err := w.snapshotWhatCan(ctx, d, s)
 	if err == nil {
 		changes.Files, err = w.changedFiles(ctx, from, to)
 	}

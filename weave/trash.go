@@ -3,6 +3,7 @@ package weave
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -23,7 +24,10 @@ func moveToTrash(path, trash string, found inventory) error {
 	if found.nested {
 		return move(path, trash)
 	}
-	for _, name := range found.untracked {
+	for _, name := range slices.Concat(found.untracked, found.hidden) {
+		if _, err := os.Lstat(filepath.Join(path, name)); err != nil {
+			continue // outside a sparse checkout
+		}
 		if err := move(filepath.Join(path, name), filepath.Join(trash, name)); err != nil {
 			return err
 		}

@@ -57,13 +57,14 @@ type Workspace struct {
 // dossier is a workspace's local file. Only the holder of its lease writes it.
 type dossier struct {
 	Workspace
-	StartedBy  string   `json:"started_by"`
-	From       string   `json:"from"`  // the commit that it began at
-	Ready      bool     `json:"ready"` // checked out and set up
-	Agent      *Agent   `json:"agent,omitempty"`
-	Conflicted []string `json:"conflicted,omitempty"` // files that were given conflict markers
-	Intent     *intent  `json:"intent,omitempty"`
-	Saved      *saved   `json:"saved,omitempty"`
+	StartedBy  string            `json:"started_by"`
+	From       string            `json:"from"`  // the commit that it began at
+	Ready      bool              `json:"ready"` // checked out and set up
+	Agent      *Agent            `json:"agent,omitempty"`
+	Conflicted []string          `json:"conflicted,omitempty"` // files that were given conflict markers
+	FromSetup  map[string]string `json:"from_setup,omitempty"` // stamps, by file
+	Intent     *intent           `json:"intent,omitempty"`
+	Saved      *saved            `json:"saved,omitempty"`
 }
 
 func (d *dossier) ref() string { return "refs/heads/" + d.Branch }

@@ -79,7 +79,7 @@ func gitDirOf(path string) (string, error) {
 type inventory struct {
 	untracked []string // ignored or not; a folder stands for all in it
 	nested    bool     // it has submodules, or other repositories that were added
-	flagged   bool     // its index hides some changes from git, as a sparse one does
+	hidden    []string // files whose changes its index hides from git, as a sparse one does
 }
 
 func (w *Weave) takeInventory(ctx context.Context, path string) (found inventory, err error) {
@@ -91,7 +91,8 @@ func (w *Weave) takeInventory(ctx context.Context, path string) (found inventory
 		case strings.HasPrefix(rest, "160000 "):
 			found.nested = true
 		case tag != "H":
-			found.flagged = true
+			_, name, _ := strings.Cut(rest, "\t")
+			found.hidden = append(found.hidden, name)
 		}
 	}
 	return found, err
@@ -113,7 +114,7 @@ func (w *Weave) vacate(ctx context.Context, path, trash string) error {
 	if trash != "" {
 		err = moveToTrash(path, trash, found)
 	}
-	if err == nil && !found.nested && !found.flagged {
+	if err == nil && !found.nested && len(found.hidden) == 0 {
 		err = w.keepSpare(path, found.untracked)
 	}
 	if err != nil {

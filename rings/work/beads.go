@@ -65,6 +65,8 @@ type Imported struct {
 	Present int       `json:"present"` // imported before, and left as they now are
 	Deleted int       `json:"deleted"` // tombstones
 	Bad     []BadLine `json:"bad"`
+
+	links []Dependency // that order work
 }
 
 // BadLine is a line that was left out.
@@ -88,7 +90,7 @@ func ImportBeads(ctx context.Context, ring *rings.Ring, export string) (Imported
 			}
 		}
 		tx.Describe("todo import: %d from beads", count.Added)
-		return count, nil
+		return count, count.warnOfUnknownBlockers(tx)
 	})
 }
 
@@ -116,8 +118,29 @@ func (count *Imported) importLine(tx *rings.Tx, line string, now time.Time) erro
 	_, err := todos.Put(tx, todo)
 	if err == nil {
 		count.Added++
+		count.links = append(count.links, bead.blockers()...)
 	}
 	return err
+}
+
+func (count *Imported) warnOfUnknownBlockers(tx *rings.Tx) error {
+	for _, link := range count.links {
+		if known, err := todos.Has(tx.View, idOfBead(link.DependsOnID)); err != nil {
+			return err
+		} else if !known {
+			tx.Ring.Site.Warnf("%s depends on %s, which is not here, and does not wait for it until it is imported", link.IssueID, link.DependsOnID)
+		}
+	}
+	return nil
+}
+
+func (b Bead) blockers() (links []Dependency) {
+	for _, link := range b.Dependencies {
+		if strings.EqualFold(cmp.Or(link.Type, "blocks"), "blocks") && link.DependsOnID != "" && link.DependsOnID != b.ID {
+			links = append(links, Dependency{IssueID: b.ID, DependsOnID: link.DependsOnID})
+		}
+	}
+	return links
 }
 
 func (b Bead) todo() *Todo {
@@ -131,10 +154,8 @@ func (b Bead) todo() *Todo {
 	if status := strings.ToLower(b.Status); status == "closed" || status == Done {
 		todo.Status = Done
 	}
-	for _, link := range b.Dependencies {
-		if strings.EqualFold(cmp.Or(link.Type, "blocks"), "blocks") && link.DependsOnID != "" && link.DependsOnID != b.ID {
-			todo.After = append(todo.After, idOfBead(link.DependsOnID))
-		}
+	for _, link := range b.blockers() {
+		todo.After = append(todo.After, idOfBead(link.DependsOnID))
 	}
 	slices.Sort(todo.After)
 	todo.After = slices.Compact(todo.After)

@@ -216,6 +216,9 @@ type weaveKill struct{ namedIssue }
 func (a weaveKill) run(c *frame.Call) (*endedWorkspace, error) {
 	return withLocalWeave(c, func(w *weave.Weave) (*endedWorkspace, error) {
 		workspace, err := w.Kill(c, a.ID)
+		if err == nil {
+			c.Screen.Note("ended the agent of issue %s; its work is kept in %s", workspace.ID, workspace.Path)
+		}
 		return frame.OK(&endedWorkspace{workspace}, err)
 	})
 }
