@@ -83,7 +83,8 @@ func (c comparison) printNormal() {
 func (c comparison) hunks(context int) iter.Seq2[tool.Edit, []tool.Edit] {
 	context = min(context, len(c.lines[0]))
 	return func(yield func(tool.Edit, []tool.Edit) bool) {
-		for edits, count := c.edits, 0; len(edits) > 0; edits = edits[count:] {
+		var count int
+		for edits := c.edits; len(edits) > 0; edits = edits[count:] {
 			for count = 1; count < len(edits); count++ {
 				reach := 2 * context
 				if c.ignores(edits[count]) {
