@@ -38,6 +38,9 @@ func (c compiler) numberBuiltin(n *node) numberExpr {
 		}
 	case "match":
 		subject, re := c.text(n.args[0]), c.regexp(n.args[1])
+		if len(n.args) > 2 {
+			return func(m *machine) float64 { return m.matchGroups(subject(m), re(m), m.array(n.args[2].variable)) }
+		}
 		return func(m *machine) float64 { return m.match(subject(m), re(m)) }
 	case "split":
 		return c.split(n)

@@ -248,9 +248,17 @@ func (p *parser) builtin(n *node) {
 			n.args = append(n.args, p.node(opField, constant(0)))
 		}
 	case "split":
-		if n.args[1].op != opVariable {
-			p.failf("split: second argument is not an array")
+		p.needArray(n.args[1], "split: second")
+	case "match":
+		if len(n.args) == most {
+			p.needArray(n.args[2], "match: third")
 		}
-		n.args[1].variable.isArray = true
 	}
+}
+
+func (p *parser) needArray(argument *node, which string) {
+	if argument.op != opVariable {
+		p.failf("%s argument is not an array", which)
+	}
+	argument.variable.isArray = true
 }

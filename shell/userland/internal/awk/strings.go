@@ -2,6 +2,7 @@ package awk
 
 import (
 	"math"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -108,6 +109,24 @@ func (m *machine) match(s string, re *regex.Regexp) float64 {
 	}
 	m.globals[varRSTART], m.globals[varRLENGTH] = number(start), number(float64(length))
 	return start
+}
+
+// matchGroups is gawk's match with an array, which gets each group's text, start and length.
+func (m *machine) matchGroups(s string, re *regex.Regexp, groups *array) float64 {
+	groups.clear()
+	bounds := make([]int, 2*(re.NumSubexp()+1))
+	found := m.search(re, s, 0, bounds)
+	for i := 0; found && i <= re.NumSubexp(); i++ {
+		start, end := bounds[2*i], bounds[2*i+1]
+		if start < 0 {
+			continue
+		}
+		prefix := strconv.Itoa(i) + m.toText(m.globals[varSUBSEP])
+		*groups.at(subscript{number: i}) = input(s[start:end])
+		*groups.at(textSubscript(prefix + "start")) = number(m.position(s, start))
+		*groups.at(textSubscript(prefix + "length")) = number(float64(m.characters(s[start:end])))
+	}
+	return m.match(s, re)
 }
 
 // replacer replaces the matches from the first to the last, counted from 1.

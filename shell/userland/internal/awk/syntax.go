@@ -119,9 +119,9 @@ func arity(name string) (least, most int, ok bool) {
 		return 0, 1, true
 	case "sin", "cos", "exp", "log", "sqrt", "int", "tolower", "toupper", "system", "close":
 		return 1, 1, true
-	case "index", "match", "atan2":
+	case "index", "atan2":
 		return 2, 2, true
-	case "substr", "split", "sub", "gsub":
+	case "substr", "match", "split", "sub", "gsub":
 		return 2, 3, true
 	case "sprintf":
 		return 1, math.MaxInt, true

@@ -26,6 +26,9 @@ func (c comparison) matters(edit tool.Edit) bool { return !c.ignores(edit) }
 func (c comparison) print(names [2]string) {
 	format := c.Last("u", "U", "unified", "c", "C", "context", "y")
 	context := c.Int(cmp.Or(c.Value(c.Last("U", "unified", "C", "context"), ""), "3"), 0, "invalid context length")
+	if c.Has("u") || c.Has("c") { // GNU takes the most context that any option asks for
+		context = max(context, 3)
+	}
 	switch {
 	case format == "y":
 		c.printSideBySide()
