@@ -134,7 +134,7 @@ func (c *compound) expand(sh *Shell, associative bool) []element {
 			}
 			e.value = item.value.text(sh)
 			elements = append(elements, e)
-		case associative || item.single && item.braces == nil:
+		case associative || item.single && item.braces == nil && !sh.ListReferences:
 			elements = append(elements, element{value: item.text(sh)})
 		default:
 			texts = item.appendFields(sh, texts[:0])

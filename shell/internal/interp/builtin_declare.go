@@ -252,9 +252,11 @@ func (d *declarer) setAttributes(o *operand, v *vars.Var) bool {
 	case add&vars.NameRef != 0 && v.Is(anyArray):
 		return d.fail("%s: reference variable cannot be an array", o.name)
 	case add&vars.NameRef != 0 && !o.assigns && v.IsSet():
-		if text, _ := v.Text(); !isReference(text) {
+		text, _ := v.Text()
+		if !isReference(text) {
 			return d.fail("`%s': invalid variable name for name reference", text)
 		}
+		d.sh.noteReference(text)
 	case add&vars.Associative != 0:
 		v.MakeArray(vars.Associative)
 	case add&vars.Indexed != 0 || o.subscript != "":

@@ -196,6 +196,9 @@ func (p *parameter) piece() piece {
 	if !listed && p.Op == "" && !p.Length && p.ref.subscript == nil {
 		text = p.ref.shortcut(text)
 	}
+	if p.quoting == inQuotes && !p.Braced && p.ref.kind == variableReference {
+		return p.quotedVariable(text)
+	}
 	if !listed && (!operandShows || p.quoting == inQuotes && (p.operand.single || p.Arg == "")) {
 		return scalarPiece(text, p.quoting)
 	}
@@ -207,6 +210,19 @@ func (p *parameter) piece() piece {
 		} else {
 			f.addValue(v, p.quoting)
 		}
+	}}
+}
+
+// quotedVariable is "$name". Through a nameref to a[@] it gives a field for
+// each element, which in Bash "${name}" does not.
+func (p *parameter) quotedVariable(text func(*Shell) string) piece {
+	return piece{text: text, single: true, emit: func(sh *Shell, f *fields) {
+		if !sh.ListReferences {
+			f.add(text(sh), inQuotes)
+			return
+		}
+		v, _ := p.expand(sh)
+		f.addValue(v, inQuotes)
 	}}
 }
 

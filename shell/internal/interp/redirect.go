@@ -133,7 +133,9 @@ func (sh *Shell) closeFiles() {
 func (sh *Shell) redirect(redirects []*redirect) bool {
 	sh.keepRedirects = false
 	for _, r := range redirects {
-		if !r.apply(sh, r.expand(sh)) {
+		// Bash gives a moved descriptor back afterwards only if its new place was in use.
+		movesForGood := r.moves && (r.Var != "" || sh.fds.Get(r.Target()) == nil)
+		if !r.apply(sh, r.expand(sh), movesForGood) {
 			return false
 		}
 	}
@@ -154,7 +156,7 @@ func (sh *Shell) redirectForProgram(redirects []*redirect) bool {
 				return false
 			}
 		}
-		if !r.apply(sh, words) {
+		if !r.apply(sh, words, false) {
 			return false
 		}
 	}
@@ -176,14 +178,14 @@ func (r *redirect) expand(sh *Shell) []string {
 	return r.target.appendFields(sh, nil)
 }
 
-func (r *redirect) apply(sh *Shell, words []string) bool {
+func (r *redirect) apply(sh *Shell, words []string, movesForGood bool) bool {
 	switch {
 	case len(words) != 1:
 		return r.ambiguous(sh, r.Word)
 	case r.text != nil:
 		return r.install(sh, fd.FromText(words[0]))
 	case strings.HasSuffix(r.Op, "&"):
-		return r.duplicate(sh, words[0])
+		return r.duplicate(sh, words[0], movesForGood)
 	}
 	return r.open(sh, r.Op, words[0])
 }
@@ -222,7 +224,7 @@ func (r *redirect) install(sh *Shell, f *fd.File) bool {
 	return true
 }
 
-func (r *redirect) duplicate(sh *Shell, name string) bool {
+func (r *redirect) duplicate(sh *Shell, name string, movesForGood bool) bool {
 	if name == "-" {
 		return r.close(sh)
 	}
@@ -240,8 +242,10 @@ func (r *redirect) duplicate(sh *Shell, name string) bool {
 		return badDescriptor(sh, strings.TrimSuffix(r.Word, "-"))
 	case !r.install(sh, sh.fds.Get(n).Hold()):
 		return false
-	case r.moves:
+	case movesForGood:
 		sh.setFile(n, nil)
+	case r.moves:
+		sh.replaceFile(n, nil)
 	}
 	return true
 }

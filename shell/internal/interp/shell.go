@@ -113,6 +113,7 @@ type settings struct {
 
 	Background       bool // started with & and without job control, so deaf to the keyboard
 	ExportsFunctions bool // some function may be exported
+	ListReferences   bool // some nameref may stand for a[@], so "$name" may not be one field
 	StdinRedirected  bool // by a pipe or a compound command, so background commands keep it
 	InSubshell       bool
 	Typed            bool // the command came from -c or standard input, not from a file

@@ -33,6 +33,11 @@ func splitReference(text string) (name, subscript string, ok bool) {
 	return text[:size], text[size+1 : len(text)-1], true
 }
 
+// noteReference is told what a nameref is about to stand for.
+func (sh *Shell) noteReference(target string) {
+	sh.ListReferences = sh.ListReferences || strings.HasSuffix(target, "[@]")
+}
+
 // follow chases namerefs. It ends at a name that is none or has no value yet,
 // or at one with a subscript.
 func (sh *Shell) follow(sym vars.Sym) (at place, subscript string) {
@@ -242,6 +247,7 @@ func (sh *Shell) store(v *vars.Var, at place, text string, mode assignMode) bool
 		if _, _, ok := splitReference(text); !ok {
 			return sh.invalidName(text) == 0
 		}
+		sh.noteReference(text)
 	}
 	if at.Element {
 		v.Attr &^= vars.NameRef

@@ -30,7 +30,7 @@ type piece struct {
 	number func(*Shell) int64
 
 	constant bool // it expands to the same thing every time
-	single   bool // its text is always exactly one field
+	single   bool // its text is exactly one field, unless the shell has ListReferences
 	bare     bool // its text is all there is to split
 }
 
@@ -193,7 +193,7 @@ func homeOf(account *user.User, err error) (string, bool) {
 
 // appendFields expands p with splitting and pathname expansion.
 func (p *piece) appendFields(sh *Shell, to []string) []string {
-	if p.single {
+	if p.single && !sh.ListReferences {
 		return append(to, p.text(sh))
 	}
 	var text string
@@ -291,7 +291,7 @@ func (a *argument) appendFields(sh *Shell, to []string) []string {
 func (sh *Shell) expandArguments(args []argument) []string {
 	expanded := make([]string, 0, len(args))
 	for i := range args {
-		if arg := &args[i]; arg.single && arg.braces == nil {
+		if arg := &args[i]; arg.single && arg.braces == nil && !sh.ListReferences {
 			expanded = append(expanded, arg.text(sh))
 		} else {
 			expanded = arg.appendFields(sh, expanded)
