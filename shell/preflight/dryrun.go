@@ -69,6 +69,7 @@ type rehearsal struct {
 	mu sync.Mutex
 	Manifest
 	changed map[string]change
+	counted map[string]bool       // the real paths of what is in Destroyed
 	pending map[*string]announced // by the address of their first word
 	last    Place
 	stop    context.CancelCauseFunc
@@ -87,7 +88,7 @@ func DryRun(ctx context.Context, host shell.Host, in shell.Invocation) Manifest 
 	defer stop(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, fmt.Errorf("it was still running after %s, so it may never end", timeLimit))
 	defer cancel()
-	r := &rehearsal{changed: map[string]change{}, pending: map[*string]announced{}, stop: stop}
+	r := &rehearsal{changed: map[string]change{}, counted: map[string]bool{}, pending: map[*string]announced{}, stop: stop}
 	succeed := func(context.Context, interp.Invocation) int { return 0 }
 	config := interp.Config{Tool: r.tool, Effects: r, Rehearsal: r}
 	config.Verb = func(name string, typed bool) interp.Program {
@@ -104,7 +105,7 @@ func DryRun(ctx context.Context, host shell.Host, in shell.Invocation) Manifest 
 		return succeed // as it would once it was installed
 	}
 	stderr := &Capture{Limit: 4 << 10}
-	exit := interp.Run(ctx, config, interp.Invocation{Args: in.Args, Env: in.Env, Dir: in.Dir, Stdout: &Capture{}, Stderr: stderr})
+	exit := runOrAbandon(ctx, config, interp.Invocation{Args: in.Args, Env: in.Env, Dir: in.Dir, Stdout: &Capture{}, Stderr: stderr})
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -116,7 +117,27 @@ func DryRun(ctx context.Context, host shell.Host, in shell.Invocation) Manifest 
 	}
 	slices.SortStableFunc(r.Uncertain, func(a, b Doubt) int { return a.Line - b.Line })
 	r.listWritten()
-	return r.Manifest
+	manifest := r.Manifest
+	manifest.Commands = slices.Clone(r.Commands) // an abandoned tool may yet mark one
+	return manifest
+}
+
+// runOrAbandon returns even if the shell is stuck where it cannot be cancelled,
+// as in a system call. What is left behind can only take notes.
+func runOrAbandon(ctx context.Context, config interp.Config, in interp.Invocation) int {
+	ended := make(chan int, 1)
+	go func() { ended <- interp.Run(ctx, config, in) }()
+	select {
+	case status := <-ended:
+		return status
+	case <-ctx.Done():
+	}
+	select {
+	case status := <-ended:
+		return status
+	case <-time.After(time.Second):
+		return 1
+	}
 }
 
 // Announce implements interp.Rehearsal.
@@ -173,13 +194,20 @@ func (r *rehearsal) tool(name string) tool.Func {
 		return nil
 	}
 	return func(call *tool.Call) int {
-		stale := r.namesChangedFile(call)
+		stale, pipe := r.namesChangedFile(call), namedPipeRead(name, call)
 		status := 0
-		if name != "sleep" {
+		if name != "sleep" && pipe == "" {
 			status = run(call)
+		}
+		if stale != "" && status != tool.Unsupported {
+			r.followUnseen(name, call)
 		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
+		if pipe != "" {
+			r.doubt(r.last, name+" uses the named pipe "+pipe+", so it was not followed")
+			return 0
+		}
 		if step, ok := r.pending[&call.Args[0]]; ok && status != tool.Unsupported {
 			delete(r.pending, &call.Args[0])
 			if step.index < len(r.Commands) {

@@ -20,6 +20,10 @@ type change struct {
 	mode fs.FileMode
 	gone bool
 	lost bool // what was there is in Destroyed
+	// origin is the real file or folder that was moved here, if any.
+	origin string
+	// target is where a symbolic link that the script made leads.
+	target string
 }
 
 // pretended describes a file that the script would have made.
@@ -49,18 +53,61 @@ func (r *rehearsal) Stat(path string) (fs.FileInfo, bool) {
 // lose notes that what is really at a path would be destroyed.
 func (r *rehearsal) lose(path, how string) {
 	c := r.changed[path]
-	if info, err := os.Lstat(path); err == nil && !c.lost && !c.gone && !info.IsDir() {
+	if c.origin != "" {
+		_ = filepath.WalkDir(c.origin, func(moved string, _ fs.DirEntry, _ error) error {
+			r.countLoss(moved, how)
+			return nil // what cannot be read cannot be counted
+		})
+	} else if !c.lost && !c.gone {
+		r.countLoss(path, how)
+	}
+	c.lost, c.origin = true, ""
+	r.changed[path] = c
+}
+
+// countLoss counts a real file once, through whichever links its folder is reached.
+func (r *rehearsal) countLoss(path, how string) {
+	info, err := os.Lstat(path)
+	if err != nil || info.IsDir() {
+		return
+	}
+	dir, _ := filepath.EvalSymlinks(filepath.Dir(path)) // the file is there, so its folder is
+	if resolved := filepath.Join(dir, info.Name()); !r.counted[resolved] {
+		r.counted[resolved] = true
 		r.Destroyed, r.BytesDestroyed = append(r.Destroyed, Loss{path, info.Size(), how}), r.BytesDestroyed+info.Size()
 	}
-	c.lost = true
-	r.changed[path] = c
+}
+
+// lookAt describes a path as the script would have left it, or is nil.
+func (r *rehearsal) lookAt(path string) fs.FileInfo {
+	info, changed := r.Stat(filepath.Clean(path))
+	if !changed {
+		info, _ = os.Lstat(path)
+	}
+	return info
+}
+
+// follow resolves symbolic links, as the script would have left them.
+func (r *rehearsal) follow(path string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	path = filepath.Clean(path)
+	if c := r.changed[path]; c.target != "" {
+		path = c.target
+	} else if c.lost {
+		return path
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
 }
 
 func (r *rehearsal) put(path string, mode fs.FileMode) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	path = filepath.Clean(path)
-	r.changed[path] = change{mode: mode, lost: r.changed[path].lost}
+	r.changed[path] = change{mode: mode, lost: r.changed[path].lost, origin: r.changed[path].origin}
 	return nil
 }
 
@@ -74,8 +121,8 @@ func (r *rehearsal) listWritten() {
 
 // OpenFile really opens only an ordinary file or folder, and only to read it.
 func (r *rehearsal) OpenFile(path string, flag int, mode fs.FileMode) (*os.File, error) {
-	if target, err := filepath.EvalSymlinks(path); err == nil && flag&os.O_EXCL == 0 {
-		path = target
+	if flag&os.O_EXCL == 0 {
+		path = r.follow(path)
 	}
 	path = filepath.Clean(path)
 	info, changed := r.Stat(path)
@@ -103,10 +150,10 @@ func (r *rehearsal) noteOpening(path string, flag int, mode fs.FileMode) {
 		r.doubt(r.last, path+" is read, and was taken to be empty")
 		return
 	}
-	if info, err := os.Stat(path); flag&os.O_TRUNC != 0 && err == nil && info.Mode().IsRegular() {
+	if info, err := os.Stat(path); flag&os.O_TRUNC != 0 && (err != nil || info.Mode().IsRegular()) {
 		r.lose(path, "overwritten")
 	}
-	r.changed[path] = change{mode: mode, lost: r.changed[path].lost}
+	r.changed[path] = change{mode: mode, lost: r.changed[path].lost, origin: r.changed[path].origin}
 }
 
 func (r *rehearsal) Remove(path string) error {
@@ -128,12 +175,16 @@ func (r *rehearsal) Rename(from, to string) error {
 	if r.changed[to].mode.IsDir() { // mv could not see that folder
 		to = filepath.Join(to, filepath.Base(from))
 	}
-	mode := r.changed[from].mode
-	if info, err := os.Lstat(from); err == nil {
-		mode = info.Mode()
+	if from == to {
+		return nil
 	}
+	moved := r.changed[from]
+	if info, err := os.Lstat(from); err == nil && !moved.lost {
+		moved.mode, moved.origin = info.Mode(), from
+	}
+	moved.gone, moved.lost = false, true
 	r.lose(to, "overwritten")
-	r.changed[from], r.changed[to] = change{gone: true, lost: true}, change{mode: mode, lost: true}
+	r.changed[from], r.changed[to] = change{gone: true, lost: true}, moved
 	return nil
 }
 
@@ -146,17 +197,28 @@ func (r *rehearsal) Mkdir(path string, mode fs.FileMode) error {
 	return r.put(path, fs.ModeDir|mode)
 }
 
-func (r *rehearsal) Link(_, path string) error    { return r.put(path, 0o644) }
-func (r *rehearsal) Symlink(_, path string) error { return r.put(path, 0o777) }
+func (r *rehearsal) Link(_, path string) error { return r.link("", path) }
+
+func (r *rehearsal) Symlink(target, path string) error {
+	return r.link(resolve(filepath.Dir(path), target), path)
+}
+
+// link refuses to replace a file, as the system does, so that ln -f is seen to remove it.
+func (r *rehearsal) link(target, path string) error {
+	if r.lookAt(path) != nil {
+		return &fs.PathError{Op: "link", Path: path, Err: fs.ErrExist}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.changed[filepath.Clean(path)] = change{mode: 0o777, lost: true, target: target}
+	return nil
+}
 
 func (r *rehearsal) Mknod(path string, mode fs.FileMode, _, _ uint32) error { return r.put(path, mode) }
 
 // touch counts a change of attributes as a write.
 func (r *rehearsal) touch(path string) error {
-	info, changed := r.Stat(filepath.Clean(path))
-	if !changed {
-		info, _ = os.Lstat(path)
-	}
+	info := r.lookAt(path)
 	if info == nil {
 		return nil
 	}
