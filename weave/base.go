@@ -45,9 +45,21 @@ func (w *Weave) readBase(ctx context.Context, name string) (base, error) {
 	return b, nil
 }
 
+// headOf is the ref that a checkout stands on. Its HEAD file saves a process,
+// except under reftable, where that names ".invalid".
+func (w *Weave) headOf(ctx context.Context, checkout string) (string, error) {
+	if gitDir, err := gitDirOf(checkout); err == nil {
+		head, _ := os.ReadFile(filepath.Join(gitDir, "HEAD"))
+		if ref, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: "); ok && ref != "refs/heads/.invalid" {
+			return ref, nil
+		}
+	}
+	return w.git.At(checkout).Line(ctx, "symbolic-ref", "--quiet", "HEAD")
+}
+
 // defaultBase is the branch that the user stands on or, in a workspace, its base.
 func (w *Weave) defaultBase(ctx context.Context) (string, error) {
-	ref, err := w.git.At(w.project.Root).Line(ctx, "symbolic-ref", "--quiet", "HEAD")
+	ref, err := w.headOf(ctx, w.project.Root)
 	if git.ExitedWith(err, 1) {
 		return "", fault.Precondition("%s is on no branch, so the work would have nowhere to land", w.project.Root).Hintf("name one with --base")
 	}
@@ -88,7 +100,7 @@ func (w *Weave) advance(ctx context.Context, b base, to string) error {
 
 func (w *Weave) fastForward(ctx context.Context, b base, to string) error {
 	there := w.git.At(b.checkout)
-	if ref, err := there.Line(ctx, "symbolic-ref", "--quiet", "HEAD"); ref != b.ref() {
+	if ref, err := w.headOf(ctx, b.checkout); ref != b.ref() {
 		return errors.Join(errors.New("it has just been switched to another branch"), err)
 	}
 	// The branch's own mergeOptions could turn this into --no-ff or --squash.

@@ -69,6 +69,7 @@ func (w *Weave) land(ctx context.Context, d *dossier, output io.Writer) error {
 	if err != nil {
 		return errors.Join(err, w.enter(d, before, oneLine(fault.From(err).Message)))
 	}
+	d.justLanded = l.snapshot
 	return w.closeIssue(ctx, d)
 }
 

@@ -97,7 +97,7 @@ func (w *Weave) unlanded(ctx context.Context, d *dossier) (bool, error) {
 		tips = append(tips, tip)
 	}
 	for _, tip := range tips {
-		if tip == "" {
+		if tip == "" || tip == d.justLanded {
 			continue
 		}
 		if merged, err := w.merged(ctx, "refs/heads/"+d.Base, tip); !merged {

@@ -65,6 +65,8 @@ type dossier struct {
 	FromSetup  map[string]string `json:"from_setup,omitempty"` // stamps, by file
 	Intent     *intent           `json:"intent,omitempty"`
 	Saved      *saved            `json:"saved,omitempty"`
+
+	justLanded string // the commit that this process has put on the base
 }
 
 func (d *dossier) ref() string { return "refs/heads/" + d.Branch }
