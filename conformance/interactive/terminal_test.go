@@ -80,6 +80,9 @@ func (term *terminal) collect() {
 }
 
 func (term *terminal) send(keys string) {
+	if strings.HasPrefix(keys, "\x03") {
+		time.Sleep(300 * time.Millisecond) // Bash can miss a Ctrl-C that comes right on its prompt
+	}
 	if _, err := term.keys.WriteString(keys); err != nil {
 		term.t.Fatal(err)
 	}
