@@ -4,6 +4,8 @@ import (
 	"archive/tar"
 	"bytes"
 	"testing"
+
+	"github.com/bashy/bashy/conformance/internal/rig"
 )
 
 func TestTarWritesOnlyUnderItsDirectory(t *testing.T) {
@@ -20,14 +22,14 @@ func TestTarWritesOnlyUnderItsDirectory(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	got := outcome(t, bashy, "/nonexistent", "mkdir in; tar xC in 2>/dev/null; echo $? esc* in/*", archive.String())
+	got := outcome(t, rig.Binary(), "/nonexistent", "mkdir in; tar xC in 2>/dev/null; echo $? esc* in/*", archive.String())
 	if want := `"2 esc* in/absolute in/up\n", <nil>`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestToolsWithNoGNUPeer(t *testing.T) {
-	got := outcome(t, bashy, "/nonexistent", `b3sum </dev/null; echo '{"a":[1,"x"]}' | jq -rc --arg v w '.a, .a[1] + $v'`, "")
+	got := outcome(t, rig.Binary(), "/nonexistent", `b3sum </dev/null; echo '{"a":[1,"x"]}' | jq -rc --arg v w '.a, .a[1] + $v'`, "")
 	if want := `"af1349b9f5f9a1a6a0404dea36dcc9499bcb25c9adc112b7cc9a93cae41f3262  -\n[1,\"x\"]\nxw\n", <nil>`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

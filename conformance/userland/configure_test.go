@@ -46,5 +46,5 @@ func BenchmarkConfigure(b *testing.B) {
 			return took
 		}
 	}
-	rig.Compare(b, under(bashy), under(bash))
+	rig.Compare(b, under(rig.Binary()), under(bash))
 }

@@ -13,26 +13,11 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/bashy/bashy/conformance/internal/rig"
 )
 
-// bashy is the binary under test.
-var bashy string
-
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "userland")
-	if err == nil {
-		bashy = filepath.Join(dir, "bashy")
-		build := exec.Command("go", "build", "-o", bashy, "../../cmd/bashy")
-		build.Stderr = os.Stderr
-		err = build.Run()
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "cannot build bashy:", err)
-		os.Exit(1)
-	}
-	defer os.RemoveAll(dir)
-	m.Run()
-}
+func TestMain(m *testing.M) { rig.Main(m) }
 
 // fixtures are the files that every case starts with.
 var fixtures = map[string]string{
@@ -68,7 +53,7 @@ func outcome(t testing.TB, shell, path, script, stdin string) string {
 
 // disagreement is empty if bashy's own tools do what GNU's do.
 func disagreement(t testing.TB, script, stdin string) string {
-	got, want := outcome(t, bashy, "/nonexistent", script, stdin), outcome(t, "bash", os.Getenv("PATH"), script, stdin)
+	got, want := outcome(t, rig.Binary(), "/nonexistent", script, stdin), outcome(t, "bash", os.Getenv("PATH"), script, stdin)
 	if got == want {
 		return ""
 	}

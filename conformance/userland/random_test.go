@@ -8,6 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/bashy/bashy/shell/userland"
+
+	"github.com/bashy/bashy/conformance/internal/rig"
 )
 
 // words draws up to most of the pieces, which " ¦ " separates, and joins them.
@@ -63,7 +65,7 @@ func TestRandomCommandsAgreeWithGNU(t *testing.T) {
 
 func TestEveryExampleWorks(t *testing.T) {
 	for _, record := range userland.All() {
-		if got := outcome(t, bashy, "/nonexistent", "set -e; "+record.Example, ""); !strings.HasSuffix(got, "<nil>") {
+		if got := outcome(t, rig.Binary(), "/nonexistent", "set -e; "+record.Example, ""); !strings.HasSuffix(got, "<nil>") {
 			t.Errorf("%s: %s", record.Example, got)
 		}
 	}

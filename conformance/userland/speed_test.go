@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/bashy/bashy/conformance/internal/rig"
 )
 
 func timeScript(b *testing.B, shell, script string) ([]byte, time.Duration) {
@@ -35,7 +37,7 @@ func BenchmarkBesideBash(b *testing.B) {
 			var ours, theirs time.Duration
 			for b.Loop() {
 				want, theirTime := timeScript(b, "bash", script)
-				got, ourTime := timeScript(b, bashy, script)
+				got, ourTime := timeScript(b, rig.Binary(), script)
 				if ours, theirs = ours+ourTime, theirs+theirTime; !bytes.Equal(got, want) {
 					b.Fatalf("bashy printed %.200q, and Bash %.200q", got, want)
 				}
