@@ -11,9 +11,9 @@ import (
 
 	"github.com/bashy/bashy/internal/environ"
 	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/internal/objects"
 	"github.com/bashy/bashy/internal/process"
-	"github.com/bashy/bashy/objects"
-	"github.com/bashy/bashy/rings"
+	"github.com/bashy/bashy/internal/rings"
 	"github.com/bashy/bashy/shell"
 	"github.com/bashy/bashy/shell/userland"
 )

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/bashy/bashy/internal/fault"
-	"github.com/bashy/bashy/objects"
-	"github.com/bashy/bashy/rings/versions"
+	"github.com/bashy/bashy/internal/objects"
+	"github.com/bashy/bashy/internal/rings/versions"
 )
 
 // ledger is what installing has changed. It is saved before each change, so

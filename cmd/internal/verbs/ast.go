@@ -8,8 +8,8 @@ import (
 
 	"github.com/bashy/bashy/cmd/internal/frame"
 	"github.com/bashy/bashy/internal/fault"
-	"github.com/bashy/bashy/rings/code"
-	"github.com/bashy/bashy/rings/kb"
+	"github.com/bashy/bashy/internal/rings/code"
+	"github.com/bashy/bashy/internal/rings/kb"
 )
 
 func astVerbs() []frame.Verb {

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bashy/bashy/certificates"
 	"github.com/bashy/bashy/cmd/internal/frame"
+	"github.com/bashy/bashy/internal/certificates"
 	"github.com/bashy/bashy/internal/fault"
-	"github.com/bashy/bashy/rings"
-	"github.com/bashy/bashy/rings/kb"
+	"github.com/bashy/bashy/internal/rings"
+	"github.com/bashy/bashy/internal/rings/kb"
 )
 
 // writtenPage is a page after a write, and what to tell people about that.

@@ -1,0 +1,47 @@
+package rings
+
+import (
+	"fmt"
+
+	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/internal/objects"
+	"github.com/bashy/bashy/internal/rings/internal/secrets"
+)
+
+// MaxAssetSize is the largest file that a ring stores.
+const MaxAssetSize = objects.MaxObjectSize
+
+func assetPath(digest string) string {
+	return "assets/" + shardOf(ByContent, digest) + "/" + escapeName(digest)
+}
+
+// AddAsset stores a file byte for byte, and returns the digest that names it.
+// label is what errors call it.
+func (tx *Tx) AddAsset(label string, data []byte) (string, error) {
+	if len(data) > MaxAssetSize {
+		return "", fault.Failed("%s has %d bytes, and the limit for a file is %d MiB", label, len(data), MaxAssetSize>>20).
+			Hintf("leave it out, and fetch it when it is needed")
+	}
+	if kind, line, found := secrets.Find(data); found {
+		return "", errSecretInCode(fmt.Sprintf("line %d of %s", line, label), kind)
+	}
+	digest := objects.Digest(data)
+	tx.write(assetPath(digest), data)
+	return digest, nil
+}
+
+// Asset returns a stored file, having checked it against its digest.
+func (v *View) Asset(digest string) ([]byte, error) {
+	entry, err := v.entry(assetPath(digest))
+	if err != nil {
+		return nil, err
+	}
+	if !entry.Exists() {
+		return nil, fmt.Errorf("%s is missing", assetPath(digest))
+	}
+	data, err := v.repo.Blob(entry.Hash)
+	if err == nil && objects.Digest(data) != digest {
+		return nil, fmt.Errorf("%s does not match its digest", assetPath(digest))
+	}
+	return data, err
+}

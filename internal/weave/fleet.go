@@ -1,0 +1,192 @@
+package weave
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/internal/rings/work"
+)
+
+// Fleet says how the ready list is to be worked.
+type Fleet struct {
+	Plan
+	Size    int // agents at once
+	Retries int // how often a conflict or a failed gate is handed back
+	// Report hears of each step as it happens, from any goroutine. It may be nil.
+	Report func(id, title, step string)
+}
+
+func (f Fleet) report(issue *work.Todo, format string, args ...any) {
+	if f.Report != nil {
+		f.Report(issue.ID, issue.Title, fmt.Sprintf(format, args...))
+	}
+}
+
+// Run works the ready list to its end, landing each result, which may make
+// more issues ready. An issue that fails is not tried again in this run, and
+// keeps its workspace.
+func (w *Weave) Run(ctx context.Context, fleet Fleet) (outcomes []Outcome, err error) {
+	if fleet.Base, err = w.checkFleet(ctx, fleet.Base); err != nil {
+		return nil, err
+	}
+	w.recoverAll(ctx)
+	claim := work.Claiming{Sync: w.Sync, Holder: w.sessionNamer(fleet.Agent)}
+	ended := make(chan Outcome)
+	var tried []string
+	for running := 0; ; running-- {
+		for ; running < fleet.Size && err == nil && ctx.Err() == nil; running++ {
+			issue, claimErr := claim.Next(ctx, w.ring, tried...)
+			if claimErr != nil {
+				if !fault.Is(claimErr, fault.CodeNotFound) {
+					err = claimErr // those at work still finish
+				}
+				break
+			}
+			tried = append(tried, issue.ID)
+			go func() { ended <- w.workIssue(ctx, fleet, issue) }()
+		}
+		if running == 0 {
+			return outcomes, cmp.Or(err, context.Cause(ctx), errUnlanded(outcomes))
+		}
+		outcomes = append(outcomes, <-ended)
+	}
+}
+
+// checkFleet fails before any agent is paid for work that could not land.
+func (w *Weave) checkFleet(ctx context.Context, name string) (_ string, err error) {
+	w.syncRing(ctx)
+	s, err := w.thawedSettings()
+	if err == nil {
+		err = w.ring.RequireTrust(ctx, settings.Code(s)...)
+	}
+	if err == nil && name == "" {
+		name, err = w.defaultBase(ctx)
+	}
+	if err == nil {
+		_, err = w.readBase(ctx, name)
+	}
+	return name, err
+}
+
+func errUnlanded(outcomes []Outcome) error {
+	failed := slices.DeleteFunc(slices.Clone(outcomes), func(o Outcome) bool { return o.Landed })
+	if len(failed) == 0 {
+		return nil
+	}
+	return fault.Failed("%d of %d issues did not land", len(failed), len(outcomes)).Hintf(`their work is kept; try "bashy weave list"`)
+}
+
+// workIssue takes a claimed issue from nothing to landed and cleared away.
+func (w *Weave) workIssue(ctx context.Context, fleet Fleet, issue work.Item) Outcome {
+	began, outcome := time.Now(), Outcome{ID: issue.ID, Title: issue.Title}
+	s, err := w.openShift(ctx, fleet.Plan, issue)
+	if err != nil {
+		fleet.report(issue.Todo, "did not start: %v", err)
+		return outcome.ended(nil, began, err)
+	}
+	defer s.lease.Release()
+	defer s.end()
+	if outcome.Attempts, err = w.workUntilLanded(ctx, fleet, s); err != nil {
+		fleet.report(issue.Todo, "failed: %s", oneLine(fault.From(err).Message))
+		return outcome.ended(s.dossier, began, err)
+	}
+	fleet.report(issue.Todo, "landed as %.12s", s.Landed)
+	if err := w.clearAway(ctx, s.dossier); err != nil {
+		w.site.Warnf("issue %s has landed, but its workspace stays: %v", s.ID, err)
+	}
+	return outcome.ended(s.dossier, began, nil)
+}
+
+func (w *Weave) openShift(ctx context.Context, plan Plan, issue work.Item) (*shift, error) {
+	o := &opening{issue: issue, newClaim: true}
+	s, err := w.beginShift(ctx, nil, issue.Todo) // first, so that a kill from here on leaves the claim stale
+	if err != nil {
+		w.releaseClaim(ctx, issue.ID, issue.Holder)
+		return nil, err
+	}
+	if err = cmp.Or(checkID(issue.ID), w.ring.RequireTrust(ctx, issue.Code()...)); err == nil {
+		s.tenancy, err = w.occupy(ctx, issue.ID)
+	}
+	if err != nil {
+		w.releaseClaim(ctx, issue.ID, issue.Holder)
+		s.vigil.End()
+		return nil, err
+	}
+	if s.dossier != nil && s.State != Abandoned {
+		plan.Base = "" // a workspace that is resumed keeps its own
+	}
+	if err := w.open(ctx, s.tenancy, o, plan); err != nil {
+		s.lease.Release()
+		s.vigil.End()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (w *Weave) workUntilLanded(ctx context.Context, fleet Fleet, s *shift) (attempts int, err error) {
+	log, err := w.openLog(s.dossier)
+	if err != nil {
+		return 0, err
+	}
+	defer log.Close()
+	fleet.report(s.issue, "started by %s", s.Holder)
+	for feedback := ""; ; {
+		attempts++
+		if err := w.runAgent(ctx, s, feedback); err != nil {
+			return attempts, err
+		}
+		err := w.land(ctx, s.dossier, log)
+		rejected, mendable := errors.AsType[*rejection](err)
+		if err == nil || !mendable && fault.Is(err, fault.CodePrecondition) && s.delivered(ctx, w) {
+			return attempts, err // a freeze or a dirty checkout: weave pull lands it later
+		}
+		if !mendable || attempts > fleet.Retries {
+			return attempts, errors.Join(err, w.enter(s.dossier, Failed, s.Detail))
+		}
+		fleet.report(s.issue, "handed back: %s", oneLine(fault.From(err).Message))
+		fmt.Fprintf(log, "bashy weave: handed back: %s\n", fault.From(err).Message)
+		if feedback, err = w.handBack(ctx, s.dossier, rejected); err != nil {
+			return attempts, err
+		}
+	}
+}
+
+// delivered says that the agent changed something.
+func (s *shift) delivered(ctx context.Context, w *Weave) bool {
+	more, _ := w.unlanded(ctx, s.dossier) // if it cannot be told, the issue counts as failed
+	return more
+}
+
+// handBack brings the base into the workspace, so that the agent sees what the
+// gate saw, or has the conflict in its files even if it cannot write .git. It
+// returns what to tell the agent.
+func (w *Weave) handBack(ctx context.Context, d *dossier, rejected *rejection) (string, error) {
+	if rejected.remedy != "" {
+		return fault.From(rejected).Message + "; " + rejected.remedy + ".", nil
+	}
+	if err := w.commitLeftovers(ctx, d); err != nil {
+		return "", err
+	}
+	there := w.git.At(d.Path).WithEnv(w.fallbackIdentity(ctx)...)
+	// A conflict is what is expected here, and stand finds it.
+	_ = there.Run(ctx, "merge", "--quiet", "--ff", "--no-edit", "--no-verify", "--no-autostash", cmp.Or(rejected.onto, "refs/heads/"+d.Base))
+	s, err := w.stand(ctx, d)
+	if err != nil {
+		return "", err
+	}
+	d.Conflicted = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.Conflicted, rejected.conflicted, s.unmerged))))
+	feedback := fault.From(rejected).Message + "\nThe latest " + d.Base + " has been merged into your workspace."
+	if marked := slices.Compact(slices.Sorted(slices.Values(slices.Concat(rejected.conflicted, s.unmerged)))); len(marked) > 0 {
+		feedback += " Settle the conflicts, and remove their markers, in: " + strings.Join(marked, ", ")
+	}
+	if rejected.evidence != "" {
+		feedback += "\nThe end of its output:\n" + rejected.evidence
+	}
+	return feedback, w.save(d)
+}
