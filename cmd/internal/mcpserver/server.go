@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/bashy/bashy/cmd/internal/atlas"
+	"github.com/bashy/bashy/cmd/internal/build"
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/shell"
 )
@@ -41,7 +42,7 @@ type Server struct {
 
 // Serve answers until the client closes its end, or the context ends.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer, more []string) error {
-	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "bashy", Version: "1"}, &mcp.ServerOptions{Instructions: instructions})
+	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "bashy", Version: build.Own().Version}, &mcp.ServerOptions{Instructions: instructions})
 	if _, err := s.offer(append(strings.Fields(defaultTools), more...)); err != nil {
 		return err
 	}

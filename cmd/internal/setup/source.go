@@ -5,9 +5,9 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
+	"github.com/bashy/bashy/cmd/internal/build"
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/internal/git"
 	"github.com/bashy/bashy/internal/lease"
@@ -61,26 +61,14 @@ func KnownURL(ctx context.Context, site *rings.Site) string {
 
 // Checkout is the checkout of bashy that the user or this binary stands in, or "".
 func Checkout(site *rings.Site) string {
-	build, known := debug.ReadBuildInfo()
 	self, _ := os.Executable()
 	for _, project := range []*git.Project{site.Project(), git.Discover(filepath.Dir(self))} {
-		if project == nil || !known || project.Root == pinDir(site) {
+		if project == nil || project.Root == pinDir(site) {
 			continue
 		}
 		module, _ := os.ReadFile(filepath.Join(project.Root, "go.mod"))
-		if words := strings.Fields(string(module)); len(words) > 1 && words[1] == build.Main.Path {
+		if words := strings.Fields(string(module)); len(words) > 1 && words[1] == build.Own().Module {
 			return project.Root
-		}
-	}
-	return ""
-}
-
-func ownCommit() string {
-	if build, known := debug.ReadBuildInfo(); known {
-		for _, setting := range build.Settings {
-			if setting.Key == "vcs.revision" {
-				return setting.Value
-			}
 		}
 	}
 	return ""
@@ -111,7 +99,7 @@ func Fetch(ctx context.Context, site *rings.Site, url string) (*Pin, error) {
 		}
 		return nil, fault.Failed("cannot pin the source from %s: %w", pin.URL, err).Hintf("check the URL, and that %s has no edits", pin.Dir)
 	}
-	if own := ownCommit(); own != "" && !pin.Exact {
+	if own := build.Own().Commit; own != "" && !pin.Exact {
 		site.Warnf("%s lacks this binary's commit %.12s, so its latest is pinned", pin.URL, own)
 	}
 	return pin, nil
@@ -128,7 +116,7 @@ func (p *Pin) update(ctx context.Context, checkout git.Runner, url string) (err 
 		return err
 	}
 	wanted := remoteHead
-	if own := ownCommit(); own != "" && checkout.Run(ctx, "cat-file", "-e", own+"^{commit}") == nil {
+	if own := build.Own().Commit; own != "" && checkout.Run(ctx, "cat-file", "-e", own+"^{commit}") == nil {
 		wanted, p.Exact = own, true
 	}
 	if err := checkout.Run(ctx, "checkout", "--quiet", "--detach", wanted); err != nil {

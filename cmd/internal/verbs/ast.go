@@ -3,6 +3,7 @@ package verbs
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -37,6 +38,12 @@ func astVerbs() []frame.Verb {
 type sourceFiles struct {
 	Paths []string `arg:"" optional:"" placeholder:"PATH" help:"Files and folders. The default is this folder, less what git ignores."`
 	Lang  string   `enum:",go,python,javascript,typescript,tsx,rust,bash,c,java" default:"" help:"Only this language."`
+}
+
+// parsedLanguages is the choices of --lang.
+func parsedLanguages() []string {
+	flag, _ := reflect.TypeFor[sourceFiles]().FieldByName("Lang")
+	return strings.Split(flag.Tag.Get("enum"), ",")[1:]
 }
 
 func (f sourceFiles) scope(c *frame.Call) code.Scope {

@@ -58,6 +58,7 @@ func Program() *frame.Program {
 		{Name: "sync", Summary: "Exchange rings with their remotes.", Verbs: syncVerbs},
 		{Name: "trust", Summary: "Let code from elsewhere run here.", Verbs: trustVerbs},
 
+		{Name: "version", Summary: "Tell what this binary is, and what it has.", Verbs: versionVerbs},
 		{Name: "self", Summary: "Install and uninstall bashy.", Verbs: selfVerbs},
 		{Name: "src", Summary: "Pin bashy's source, which holds the defaults.", Verbs: sourceVerbs},
 		{Name: "mcp", Summary: "Serve the verbs to an agent over MCP.", Verbs: mcpVerbs},
