@@ -3,13 +3,20 @@
 #
 #   bashy examples/tour.sh [REPOSITORY]
 #
-# The repository, by default the one that this script is in, is only read.
+# The repository is only read. Without one, the tour starts a small project.
 set -euo pipefail
 
-source=${1:-$(git -C "$(dirname "$0")" rev-parse --show-toplevel)}
 tour=$(mktemp -d)
 trap 'cd /; rm -rf "$tour"' EXIT
 unset BASHY_HOME BASHY_RINGS_DIR BASHY_AGENTIC BASHY_EPISODE XDG_CONFIG_HOME
+
+source=${1:-$tour/seed}
+if (($# == 0)); then
+  git init --quiet "$source"
+  echo "A project." > "$source/README.md"
+  git -C "$source" add README.md
+  HOME=$tour git -C "$source" -c user.name=ann -c user.email=ann@example.invalid commit --quiet --message Start
+fi
 
 # The remote gets its own main, whatever the source has checked out.
 git init --quiet --bare --initial-branch=main "$tour/remote.git"

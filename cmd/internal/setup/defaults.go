@@ -47,8 +47,15 @@ type Defaults struct {
 	commands map[string]versions.Version
 }
 
-// DefaultsDir is that folder in the pinned source.
-func DefaultsDir(site *rings.Site) string { return filepath.Join(pinDir(site), "examples", "defaults") }
+// DefaultsDir is that folder in the pinned source, else in the binary's package.
+func DefaultsDir(site *rings.Site) string {
+	if share := packagedShare(); share != "" && !exists(pinDir(site)) {
+		return defaultsIn(filepath.Join(share, ownFolder))
+	}
+	return defaultsIn(pinDir(site))
+}
+
+func defaultsIn(source string) string { return filepath.Join(source, "examples", "defaults") }
 
 // SurveyDefaults changes nothing.
 func SurveyDefaults(site *rings.Site, dir string) (*Defaults, error) {

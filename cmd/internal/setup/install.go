@@ -20,6 +20,7 @@ import (
 // Installation is what Install has put in place.
 type Installation struct {
 	Binary   string    `json:"binary"`
+	Manual   string    `json:"manual"` // the copy of a package's docs and examples, or ""
 	Skills   []string  `json:"skills"`
 	Source   *Pin      `json:"source"` // null if it is not known where that is
 	Defaults []Default `json:"defaults"`
@@ -37,17 +38,17 @@ func Install(ctx context.Context, site *rings.Site, binDir, url string) (*Instal
 	}
 	done := &Installation{}
 	// The source first: a wrong URL then leaves nothing half installed.
-	if url = cmp.Or(url, Checkout(site), KnownURL(ctx, site)); url == "" {
-		site.Warnf(`it is not known where the source is, so there are no defaults; try "bashy self install --from URL"`)
-	} else if err := done.addSource(ctx, site, changes, url); err != nil {
+	if err := done.addSource(ctx, site, changes, cmp.Or(url, Checkout(site), KnownURL(ctx, site))); err != nil {
 		return nil, err
 	}
-	binDir = cmp.Or(binDir, filepath.Join(user, ".local", "bin"))
-	if done.Binary, err = placeBinary(changes, binDir); tolerate(site, done.Binary, err) != nil {
-		return nil, fault.Failed("cannot install the binary: %w", err).Hintf("choose another folder with --bin-dir")
+	if done.Binary, err = ownPath(); err != nil {
+		return nil, fault.Failed("cannot find this binary: %w", err)
 	}
-	if !slices.Contains(filepath.SplitList(environ.Env(site.Env).Get("PATH")), binDir) {
-		site.Warnf("%s is not on PATH; add it in your shell's profile", binDir)
+	// A copy of a system's package would hide that package's upgrades.
+	if binDir != "" || filepath.Dir(done.Binary) != systemBin {
+		if err := done.addProgram(site, changes, cmp.Or(binDir, filepath.Join(user, ".local", "bin"))); err != nil {
+			return nil, err
+		}
 	}
 	// Between them, these two folders reach every harness.
 	for _, harness := range []string{".agents", ".claude"} {
@@ -69,16 +70,23 @@ func tolerate(site *rings.Site, path string, err error) error {
 	return err
 }
 
+// addSource pins the source if there is a URL, and applies its defaults or else the package's.
 func (i *Installation) addSource(ctx context.Context, site *rings.Site, changes *ledger, url string) (err error) {
+	if url == "" && packagedShare() == "" {
+		site.Warnf(`it is not known where the source is, so there are no defaults; try "bashy self install --from URL"`)
+		return nil
+	}
 	if err := errors.Join(changes.own(pinDir(site)), changes.own(site.Defaults().Dir)); err != nil {
 		return err
 	}
-	if i.Source, err = Fetch(ctx, site, url); err != nil {
-		return err
+	if url != "" {
+		if i.Source, err = Fetch(ctx, site, url); err != nil {
+			return err
+		}
 	}
 	defaults, err := SurveyDefaults(site, DefaultsDir(site))
 	if fault.Is(err, fault.CodeNotFound) {
-		site.Warnf("%s has no examples/defaults", i.Source.URL)
+		site.Warnf("there are no defaults in %s", DefaultsDir(site))
 		return nil
 	}
 	if err != nil {
@@ -88,14 +96,29 @@ func (i *Installation) addSource(ctx context.Context, site *rings.Site, changes 
 	return defaults.Apply(ctx)
 }
 
-func placeBinary(changes *ledger, dir string) (string, error) {
+// addProgram copies the binary, and what its package has beside it.
+func (i *Installation) addProgram(site *rings.Site, changes *ledger, binDir string) (err error) {
+	if i.Binary, err = placeBinary(changes, i.Binary, binDir); tolerate(site, i.Binary, err) != nil {
+		return fault.Failed("cannot install the binary: %w", err).Hintf("choose another folder with --bin-dir")
+	}
+	env := environ.Env(site.Env)
+	if !slices.Contains(filepath.SplitList(env.Get("PATH")), binDir) {
+		site.Warnf("%s is not on PATH; add it in your shell's profile", binDir)
+	}
+	if from := packagedShare(); from != "" {
+		share := cmp.Or(env.Get("XDG_DATA_HOME"), filepath.Join(env.Home(), ".local", "share"))
+		if err := placeShare(site, changes, from, share); err != nil {
+			return fault.Failed("cannot install the manual and the completions: %w", err).Hintf("make %s writable", share)
+		}
+		i.Manual = filepath.Join(share, ownFolder)
+	}
+	return nil
+}
+
+func placeBinary(changes *ledger, self, dir string) (string, error) {
 	path := filepath.Join(dir, "bashy")
 	if runtime.GOOS == "windows" {
 		path += ".exe"
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return path, err
 	}
 	binary, err := os.ReadFile(self)
 	if err != nil {

@@ -12,7 +12,7 @@ func completionVerbs() []frame.Verb {
 	return []frame.Verb{{
 		Name: "completion", Action: frame.Does(completionScript.run),
 		Summary: "Print the script that completes bashy's words in bash, zsh or fish.",
-		Details: `Load it with: source <(bashy completion bash), the same for zsh, or: bashy completion fish | source`,
+		Details: "The packages install these. Otherwise source what it prints, in your shell's profile; in zsh, after compinit.",
 		Example: "completion bash",
 	}, {
 		Name: "completion words", Action: frame.Does(completionWords.run), Hidden: true,

@@ -13,7 +13,7 @@ func selfVerbs() []frame.Verb {
 	return []frame.Verb{{
 		Name: "self install", Action: frame.Does(selfInstall.run), Effects: frame.Writes | frame.Network | frame.Spawns,
 		Summary: "Install this binary, the skill bashy, the pinned source and its defaults, for this user.",
-		Details: "The source comes from --from, else the checkout that you or the binary stand in, else the URL last used or stamped at build time. Run it again to upgrade.",
+		Details: "The source comes from --from, else the checkout that you or the binary stand in, else the URL last used or stamped at build time. A release also brings its man pages, completions and examples, and has defaults without a source. Run it again to upgrade.",
 		Example: "self install",
 	}, {
 		Name: "self defaults", Action: frame.Does(selfDefaults.run), Effects: frame.Writes,
@@ -81,11 +81,12 @@ func (a selfInstall) run(c *frame.Call) (*installed, error) {
 
 func (r *installed) Render(s *frame.Screen) {
 	s.Field("binary", r.Binary)
+	s.Field("manual", r.Manual)
 	s.Field("skill", strings.Join(r.Skills, ", "))
 	if r.Source != nil {
 		s.Field("source", r.Source.Dir+" at "+short(r.Source.Commit))
-		s.Field("defaults", frame.Count(len(r.Defaults), "item"))
 	}
+	s.Field("defaults", frame.Count(len(r.Defaults), "item"))
 }
 
 type uninstalled struct {
@@ -107,7 +108,7 @@ func (r *uninstalled) Render(s *frame.Screen) {
 }
 
 type selfDefaults struct {
-	From  string `placeholder:"DIR" help:"A folder with commands/ and pages/. The default is the pinned source's examples/defaults."`
+	From  string `placeholder:"DIR" help:"A folder with commands/ and pages/. The default is the pinned source's examples/defaults, else the package's."`
 	Apply bool   `help:"Add the new ones, update the changed ones and drop the others."`
 }
 
