@@ -46,6 +46,8 @@ type Parameter struct {
 
 	// Separator is what would split one value of a list into two, or 0.
 	Separator rune `json:"-"`
+	// Aliases are further long names of a flag, which help does not show.
+	Aliases []string `json:"-"`
 }
 
 // Everywhere is the platforms that bashy runs on.

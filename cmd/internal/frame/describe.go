@@ -63,11 +63,24 @@ func (v Verb) Describe() atlas.Command {
 	return command
 }
 
+// CommonFlags describes the flags that every verb takes.
+func CommonFlags() []atlas.Parameter {
+	return Verb{Action: Action{Args: reflect.TypeFor[struct{}]()}}.Describe().Parameters
+}
+
+// IsCommon says whether a parameter is one of CommonFlags.
+func IsCommon(parameter atlas.Parameter) bool {
+	return slices.ContainsFunc(CommonFlags(), func(flag atlas.Parameter) bool { return flag.Spelling == parameter.Spelling })
+}
+
 func parameterOf(value *kong.Value, spelling string) atlas.Parameter {
 	parameter := atlas.Parameter{
 		Name: value.Name, Spelling: spelling, Type: "string", Help: value.Help, Default: value.Default,
-		Positional: value.Flag == nil, Required: value.Required, List: value.IsSlice(),
+		Positional: value.Flag == nil, Required: value.Required, List: value.IsSlice(), Aliases: value.Tag.Aliases,
 		Choices: strings.FieldsFunc(value.Enum, func(r rune) bool { return r == ',' }),
+	}
+	if value.Tag.Negatable != "" {
+		parameter.Aliases = append(parameter.Aliases, "no-"+value.Name)
 	}
 	if parameter.List && !parameter.Positional && value.Tag.Sep > 0 {
 		parameter.Separator = value.Tag.Sep

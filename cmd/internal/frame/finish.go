@@ -21,8 +21,8 @@ type Exiter interface {
 	ExitStatus() int
 }
 
-// envelope is the keys that any verb's document may have.
-type envelope struct {
+// Envelope is the keys that any verb's document may have.
+type Envelope struct {
 	Schema   string       `json:"schema"`
 	Error    *fault.Error `json:"error,omitempty"`
 	Warnings []string     `json:"warnings,omitempty"`
@@ -45,7 +45,7 @@ func (c *Call) finish(verb string, result Result, err error) (status int) {
 		status = exiter.ExitStatus()
 	}
 	if c.JSON {
-		c.Screen.Raw(document(envelope{Schema(verb), failure, c.warnings}, result))
+		c.Screen.Raw(document(Envelope{Schema(verb), failure, c.warnings}, result))
 	} else {
 		if result != nil {
 			result.Render(c.Screen)
@@ -65,7 +65,7 @@ func (c *Call) finish(verb string, result Result, err error) (status int) {
 }
 
 // document joins the envelope's keys and the result's in one object.
-func document(head envelope, result Result) string {
+func document(head Envelope, result Result) string {
 	const empty = "{}\n"
 	body := empty
 	if result != nil {
@@ -90,7 +90,7 @@ func encode(value any) (string, error) {
 	return out.String(), err
 }
 
-// fillLists makes every nil slice empty, so that no list is ever null.
+// fillLists makes every nil slice and map empty, so that none is ever null.
 func fillLists(value reflect.Value) {
 	switch value.Kind() {
 	case reflect.Pointer:
@@ -102,6 +102,10 @@ func fillLists(value reflect.Value) {
 			if field := value.Field(i); field.CanSet() || value.Type().Field(i).Anonymous {
 				fillLists(field)
 			}
+		}
+	case reflect.Map:
+		if value.IsNil() && value.CanSet() {
+			value.Set(reflect.MakeMap(value.Type()))
 		}
 	case reflect.Slice:
 		if value.Type().Elem().Kind() == reflect.Uint8 {

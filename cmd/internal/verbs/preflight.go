@@ -166,13 +166,13 @@ func (r *checkReport) Render(s *frame.Screen) {
 }
 
 type runScript struct {
-	Check   bool `help:"Check it first."`
-	Capture bool `help:"Put its output into the document, and print that."`
-	Limit   int  `default:"65536" placeholder:"BYTES" help:"The most to capture of each stream."`
+	Check     bool `help:"Check it first."`
+	Capture   bool `help:"Put its output into the document, and print that."`
+	MaxOutput int  `default:"65536" placeholder:"BYTES" help:"The most to capture of each stream."`
 	scriptLine
 }
 
-func (a runScript) Validate() error { return atLeastOne("--limit", a.Limit) }
+func (a runScript) Validate() error { return atLeastOne("--max-output", a.MaxOutput) }
 
 type envelope struct {
 	Argv          []string     `json:"argv"`
@@ -200,7 +200,7 @@ func (a runScript) run(c *frame.Call) (*envelope, error) {
 			return result, err
 		}
 	}
-	stdout, stderr := &preflight.Capture{Limit: a.Limit}, &preflight.Capture{Limit: a.Limit}
+	stdout, stderr := &preflight.Capture{Limit: a.MaxOutput}, &preflight.Capture{Limit: a.MaxOutput}
 	if c.JSON {
 		in.Stdout, in.Stderr = stdout, stderr
 	}

@@ -73,11 +73,11 @@ type shapeHistory struct{ namedTarget }
 
 type targetHistory struct {
 	versions.Target
-	Ring   rings.Scope      `json:"ring"`
-	Live   string           `json:"live"`
-	Steps  []*versions.Step `json:"steps"`  // the live one first
-	Undone []*versions.Step `json:"undone"` // redo takes the last
-	Log    []rings.Revision `json:"log"`
+	Ring    rings.Scope      `json:"ring"`
+	Live    string           `json:"live"`
+	Steps   []*versions.Step `json:"steps"`  // the live one first
+	Undone  []*versions.Step `json:"undone"` // redo takes the last
+	Commits []rings.Revision `json:"commits"`
 }
 
 func (a shapeHistory) run(c *frame.Call) (*targetHistory, error) {
@@ -97,11 +97,11 @@ func (a shapeHistory) run(c *frame.Call) (*targetHistory, error) {
 
 func (h *targetHistory) Render(s *frame.Screen) {
 	table := frame.NewTable("COMMIT", "WHEN", "BY", "WHAT")
-	for _, revision := range h.Log {
+	for _, revision := range h.Commits {
 		table.Row(short(revision.Commit), frame.When(revision.At), revision.By, revision.Subject)
 	}
 	s.Table(table, h.Name+" has never been changed")
-	if len(h.Log) > 0 {
+	if len(h.Commits) > 0 {
 		s.Note("version %s is live, after %s; %d can be redone", versionLabel(h.Live), frame.Count(len(h.Steps), "step"), len(h.Undone))
 	}
 }
