@@ -27,6 +27,12 @@ func leadingWords(args []string) (words []string, at []int) {
 	return words, at
 }
 
+// NameWords is the words of a command line that may be a verb's name.
+func NameWords(args []string) []string {
+	words, _ := leadingWords(args)
+	return words
+}
+
 // find picks the verb with the longest name that args start with, and returns
 // the other words. If args stop at a group such as "kb", the error says so and
 // the Verb has only that name.

@@ -29,7 +29,7 @@ type completionScript struct {
 func (a completionScript) run(*frame.Call) (*helpPage, error) {
 	return &helpPage{map[string]string{
 		"bash": `_bashy() {
-	mapfile -t COMPREPLY < <(bashy completion words --no-json -- "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
+	COMPREPLY=($(bashy completion words --no-json -- "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null))
 }
 complete -o default -F _bashy bashy
 `,
@@ -37,7 +37,7 @@ complete -o default -F _bashy bashy
 _bashy() {
 	local -a found
 	found=(${(f)"$(bashy completion words --no-json -- "${(@)words[2,CURRENT]}" 2>/dev/null)"})
-	if (( $#found )); then compadd -a found; else _files; fi
+	if (( $#found )); then compadd -a found; else compset -P '--*='; _files; fi
 }
 if [[ $funcstack[1] == _bashy ]]; then _bashy "$@"; else compdef _bashy bashy; fi
 `,
@@ -45,9 +45,9 @@ if [[ $funcstack[1] == _bashy ]]; then _bashy "$@"; else compdef _bashy bashy; f
 	set -l current (commandline -ct)
 	set -l before (commandline -opc)
 	set -e before[1]
-	bashy completion words --no-json -- $before "$current" 2>/dev/null
+	bashy completion words --no-json -- $before "$current" 2>/dev/null | string match -r '.+'
 end
-complete -c bashy -a '(__bashy_words)'
+complete -c bashy -n '__bashy_words >/dev/null' -f -a '(__bashy_words)'
 `,
 	}[a.Shell]}, nil
 }
@@ -63,13 +63,29 @@ type wordList struct {
 func (l *wordList) Render(s *frame.Screen) { s.Text(strings.Join(l.Words, "\n")) }
 
 func (a completionWords) run(c *frame.Call) (*wordList, error) {
-	before, current := a.Words[:len(a.Words)-1], a.Words[len(a.Words)-1]
-	typed := strings.Join(before, " ") + " "
+	before, current, kept := a.Words[:len(a.Words)-1], a.Words[len(a.Words)-1], ""
+	if current == "=" { // Bash makes it a word of its own
+		current = ""
+	} else if flag, value, ok := strings.Cut(current, "="); ok && strings.HasPrefix(flag, "--") {
+		before, current, kept = append(before, flag), value, flag+"="
+	}
+	words, err := nextWords(c, slices.DeleteFunc(before, func(word string) bool { return word == "=" }), current)
+	for i := range words {
+		words[i] = kept + words[i]
+	}
+	return &wordList{words}, err
+}
+
+func nextWords(c *frame.Call, before []string, current string) ([]string, error) {
+	names := frame.NameWords(before)
+	typed := strings.Join(names, " ") + " "
 	all, err := surface(c)
+	// After a flag of the verb's own, or of the shell's, its name is over.
+	mayGoOn := len(frame.NameWords(append(slices.Clone(before), "word"))) > len(names)
 	var words []string
 	var named atlas.Command
 	for _, command := range all {
-		if rest, ok := strings.CutPrefix(command.Name, strings.TrimLeft(typed, " ")); ok && command.Executor != atlas.Builtin {
+		if rest, ok := strings.CutPrefix(command.Name, strings.TrimLeft(typed, " ")); ok && mayGoOn && command.Executor != atlas.Builtin {
 			words = append(words, strings.Fields(rest)[0])
 		}
 		if strings.HasPrefix(typed, command.Name+" ") && len(command.Name) > len(named.Name) {
@@ -80,8 +96,7 @@ func (a completionWords) run(c *frame.Call) (*wordList, error) {
 		words = append(words, parameterWords(completed(c, named), before[len(before)-1], current)...)
 	}
 	slices.Sort(words)
-	words = slices.DeleteFunc(slices.Compact(words), func(word string) bool { return !strings.HasPrefix(word, current) })
-	return &wordList{words}, err
+	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return !strings.HasPrefix(word, current) }), err
 }
 
 // parameterWords is the choices of the flag before, else the flags, else the choices of an argument.
