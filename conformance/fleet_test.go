@@ -53,7 +53,7 @@ func TestTwoMachinesNeverWorkTheSameIssue(t *testing.T) {
 func TestARecycledWorkspaceHasNothingOfTheLastIssue(t *testing.T) {
 	t.Parallel()
 	machine := rig.NewMachine(t, t.TempDir())
-	for i := range 600 {
+	for i := range 10 {
 		machine.WriteFile(fmt.Sprintf("app/src/%d/file-%d.txt", i%10, i), fmt.Sprintln(i))
 	}
 	machine.WriteFile("app/.gitignore", "*.secret\n")

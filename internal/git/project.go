@@ -33,6 +33,15 @@ func Discover(dir string) *Project {
 	}
 }
 
+// RootedAt is the project whose worktree has its top at dir, or nil.
+func RootedAt(dir string) *Project {
+	physical, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil
+	}
+	return projectAt(physical)
+}
+
 func projectAt(root string) *Project {
 	gitDir := filepath.Join(root, ".git")
 	if target, ok := strings.CutPrefix(firstLine(gitDir), "gitdir: "); ok {

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -91,26 +92,44 @@ func retryVanished(write func() error) error {
 	}
 }
 
-// deflater reuses one compressor, whose tables are costly to set up.
-type deflater struct{ writer *zlib.Writer }
+// deflater reuses its compressors, whose tables are costly to set up.
+type deflater struct {
+	level int
+	idle  sync.Pool
+}
+
+var (
+	squeezer = deflater{level: zlib.BestSpeed}
+	framer   = deflater{level: zlib.NoCompression}
+)
 
 func (d *deflater) deflate(to *bytes.Buffer, parts ...[]byte) {
-	if d.writer == nil {
-		d.writer, _ = zlib.NewWriterLevel(to, zlib.BestSpeed) // fails only for a bad level
+	writer, reused := d.idle.Get().(*zlib.Writer)
+	if !reused {
+		writer, _ = zlib.NewWriterLevel(to, d.level) // fails only for a bad level
 	}
-	d.writer.Reset(to)
+	defer d.idle.Put(writer)
+	writer.Reset(to)
 	for _, part := range parts {
-		_, _ = d.writer.Write(part) // a bytes.Buffer takes everything
+		_, _ = writer.Write(part) // a bytes.Buffer takes everything
 	}
-	_ = d.writer.Close()
+	_ = writer.Close()
+}
+
+// looseDeflater squeezes only what would then take fewer blocks of the disk.
+func looseDeflater(o object) *deflater {
+	const fitsABlock = 4000
+	if len(o.data) < fitsABlock {
+		return &framer
+	}
+	return &squeezer
 }
 
 func (r *Repo) writeLoose() error {
-	var zip deflater
 	var writes errgroup.Group // side by side, so that the disk can join the syncs
 	for h, staged := range r.staged {
 		var content bytes.Buffer
-		zip.deflate(&content, fmt.Appendf(nil, "%s %d\x00", staged.kind, len(staged.data)), staged.data)
+		looseDeflater(staged).deflate(&content, fmt.Appendf(nil, "%s %d\x00", staged.kind, len(staged.data)), staged.data)
 		writes.Go(func() error { return writeLooseFile(r.loosePath(h), content.Bytes()) })
 	}
 	if err := writes.Wait(); err != nil {
@@ -163,12 +182,11 @@ func (r *Repo) encodePack(w io.Writer, index *idxfile.Writer) (plumbing.Hash, er
 		return plumbing.ZeroHash, err
 	}
 	offset := uint64(len(header))
-	var zip deflater
 	var entry bytes.Buffer
 	for h, staged := range r.staged {
 		entry.Reset()
 		entry.Write(packEntryHeader(staged))
-		zip.deflate(&entry, staged.data)
+		squeezer.deflate(&entry, staged.data)
 		index.Add(plumbing.Hash(h), offset, crc32.ChecksumIEEE(entry.Bytes()))
 		offset += uint64(entry.Len())
 		if _, err := out.Write(entry.Bytes()); err != nil {

@@ -104,7 +104,7 @@ func (w *Weave) shelve(ctx context.Context, d *dossier, head, commit string) err
 // reflog. It is "" if there are none.
 func (w *Weave) gatherStrays(ctx context.Context, d *dossier, saved string) (string, error) {
 	const most = 100
-	tips, err := w.resolve(ctx, d.ref())
+	tips, err := w.git.Tip(ctx, d.ref())
 	if _, unreadable := gitDirOf(d.Path); err == nil && unreadable == nil {
 		visited, _ := w.git.At(d.Path).Line(ctx, "rev-list", "--walk-reflogs", "HEAD", "--") // reflogs may be off
 		tips += "\n" + visited
@@ -163,7 +163,7 @@ func (w *Weave) unshelve(ctx context.Context, t *tenancy, o *opening) error {
 	if err := w.assignPort(ctx, t.dossier); err != nil {
 		return err
 	}
-	if tip, err := w.resolve(ctx, t.ref()); err != nil {
+	if tip, err := w.git.Tip(ctx, t.ref()); err != nil {
 		return err
 	} else if tip != "" {
 		return fault.Precondition("the branch %s is there again", t.Branch).Hintf("rename it first; the saved work is at %s", t.Saved.Ref)

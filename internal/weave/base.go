@@ -18,7 +18,6 @@ var errBaseMoved = errors.New("the base moved")
 type base struct {
 	name     string
 	tip      string
-	tree     string
 	checkout string // the worktree that has it checked out, or ""
 }
 
@@ -26,40 +25,33 @@ func (b base) ref() string { return "refs/heads/" + b.name }
 
 func (w *Weave) readBase(ctx context.Context, name string) (base, error) {
 	b := base{name: name}
+	if head, _ := w.git.Head(ctx); head == b.ref() && git.RootedAt(w.project.MainRoot()) != nil { // the usual case
+		if tip, err := w.git.Tip(ctx, head); tip != "" || err != nil {
+			return base{name, tip, w.project.MainRoot()}, err
+		}
+	}
 	var listing string
 	err := w.locked(ctx, worktreesLock, func() (err error) {
-		listing, err = w.git.Raw(ctx, "for-each-ref", "--format=%(refname)%00%(objectname)%00%(tree)%00%(worktreepath)%00", "--", b.ref())
+		listing, err = w.git.Raw(ctx, "for-each-ref", "--format=%(refname)%00%(objectname)%00%(worktreepath)%00", "--", b.ref())
 		return err
 	})
 	if err != nil {
 		return b, err
 	}
 	fields := strings.Split(listing, "\x00")
-	if len(fields) < 4 || fields[0] != b.ref() {
+	if len(fields) < 3 || fields[0] != b.ref() {
 		return b, fault.Precondition("there is no branch %q with a commit to start from", name).Hintf("commit something on it, or name another with --base")
 	}
-	b.tip, b.tree, b.checkout = fields[1], fields[2], fields[3]
+	b.tip, b.checkout = fields[1], fields[2]
 	if _, err := os.Stat(filepath.Join(b.checkout, ".git")); b.checkout != "" && err != nil {
 		b.checkout = "" // a bare repository's HEAD, or a worktree that was deleted
 	}
 	return b, nil
 }
 
-// headOf is the ref that a checkout stands on. Its HEAD file saves a process,
-// except under reftable, where that names ".invalid".
-func (w *Weave) headOf(ctx context.Context, checkout string) (string, error) {
-	if gitDir, err := gitDirOf(checkout); err == nil {
-		head, _ := os.ReadFile(filepath.Join(gitDir, "HEAD"))
-		if ref, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: "); ok && ref != "refs/heads/.invalid" {
-			return ref, nil
-		}
-	}
-	return w.git.At(checkout).Line(ctx, "symbolic-ref", "--quiet", "HEAD")
-}
-
 // defaultBase is the branch that the user stands on or, in a workspace, its base.
 func (w *Weave) defaultBase(ctx context.Context) (string, error) {
-	ref, err := w.headOf(ctx, w.project.Root)
+	ref, err := w.git.At(w.project.Root).Head(ctx)
 	if git.ExitedWith(err, 1) {
 		return "", fault.Precondition("%s is on no branch, so the work would have nowhere to land", w.project.Root).Hintf("name one with --base")
 	}
@@ -100,7 +92,7 @@ func (w *Weave) advance(ctx context.Context, b base, to string) error {
 
 func (w *Weave) fastForward(ctx context.Context, b base, to string) error {
 	there := w.git.At(b.checkout)
-	if ref, err := w.headOf(ctx, b.checkout); ref != b.ref() {
+	if ref, err := there.Head(ctx); ref != b.ref() {
 		return errors.Join(errors.New("it has just been switched to another branch"), err)
 	}
 	// The branch's own mergeOptions could turn this into --no-ff or --squash.

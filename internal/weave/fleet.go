@@ -37,6 +37,8 @@ func (w *Weave) Run(ctx context.Context, fleet Fleet) (outcomes []Outcome, err e
 	}
 	w.recoverAll(ctx)
 	claim := work.Claiming{Sync: w.Sync, Holder: w.sessionNamer(fleet.Agent)}
+	sweeper := w.startSweeper(ctx)
+	defer sweeper.stop()
 	ended := make(chan Outcome)
 	var tried []string
 	for running := 0; ; running-- {
@@ -49,7 +51,7 @@ func (w *Weave) Run(ctx context.Context, fleet Fleet) (outcomes []Outcome, err e
 				break
 			}
 			tried = append(tried, issue.ID)
-			go func() { ended <- w.workIssue(ctx, fleet, issue) }()
+			go func() { ended <- w.workIssue(ctx, fleet, issue, sweeper) }()
 		}
 		if running == 0 {
 			return outcomes, cmp.Or(err, context.Cause(ctx), errUnlanded(outcomes))
@@ -83,23 +85,22 @@ func errUnlanded(outcomes []Outcome) error {
 }
 
 // workIssue takes a claimed issue from nothing to landed and cleared away.
-func (w *Weave) workIssue(ctx context.Context, fleet Fleet, issue work.Item) Outcome {
+func (w *Weave) workIssue(ctx context.Context, fleet Fleet, issue work.Item, sweeper *sweeper) Outcome {
 	began, outcome := time.Now(), Outcome{ID: issue.ID, Title: issue.Title}
 	s, err := w.openShift(ctx, fleet.Plan, issue)
 	if err != nil {
 		fleet.report(issue.Todo, "did not start: %v", err)
 		return outcome.ended(nil, began, err)
 	}
-	defer s.lease.Release()
-	defer s.end()
-	if outcome.Attempts, err = w.workUntilLanded(ctx, fleet, s); err != nil {
+	outcome.Attempts, err = w.workUntilLanded(ctx, fleet, s)
+	s.end()
+	if err != nil {
+		s.lease.Release()
 		fleet.report(issue.Todo, "failed: %s", oneLine(fault.From(err).Message))
 		return outcome.ended(s.dossier, began, err)
 	}
 	fleet.report(issue.Todo, "landed as %.12s", s.Landed)
-	if err := w.clearAway(ctx, s.dossier); err != nil {
-		w.site.Warnf("issue %s has landed, but its workspace stays: %v", s.ID, err)
-	}
+	sweeper.clearAway(ctx, s.tenancy)
 	return outcome.ended(s.dossier, began, nil)
 }
 

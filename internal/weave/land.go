@@ -69,7 +69,7 @@ func (w *Weave) land(ctx context.Context, d *dossier, output io.Writer) error {
 	if err != nil {
 		return errors.Join(err, w.enter(d, before, oneLine(fault.From(err).Message)))
 	}
-	d.justLanded = l.snapshot
+	d.justLanded, d.landedIndex = l.snapshot, l.standing.index
 	return w.closeIssue(ctx, d)
 }
 
@@ -138,7 +138,7 @@ func (w *Weave) tryLanding(ctx context.Context, l *landing) error {
 	if err != nil {
 		return err
 	}
-	merged, err := w.mergeAside(ctx, l, b, onto)
+	merged, err := w.mergeAside(ctx, l, onto)
 	if err != nil {
 		return err
 	}
@@ -164,7 +164,7 @@ func (w *Weave) tryLanding(ctx context.Context, l *landing) error {
 
 // mergeAside returns the commit that the base would become. It is a merge even
 // where a fast-forward would do, so that a landing is one commit to undo.
-func (w *Weave) mergeAside(ctx context.Context, l *landing, b base, onto string) (string, error) {
+func (w *Weave) mergeAside(ctx context.Context, l *landing, onto string) (string, error) {
 	tree, conflicted, err := w.mergeTrees(ctx, onto, l.snapshot)
 	if err != nil {
 		return "", err
@@ -174,15 +174,21 @@ func (w *Weave) mergeAside(ctx context.Context, l *landing, b base, onto string)
 			Hintf("run git merge %s in %s, settle that, and pull again", l.Base, l.Path)
 		return "", &rejection{error: failure, conflicted: conflicted, onto: onto}
 	}
-	before := b.tree
-	if onto != b.tip {
-		before, err = w.resolve(ctx, onto+"^{tree}")
-	}
-	if tree == before || err != nil {
+	if before, err := w.treeOf(ctx, onto); tree == before || err != nil {
 		return onto, err // someone has merged it by hand
 	}
 	w.warnOfTrespasses(ctx, l, onto)
-	return w.commitTree(ctx, tree, fmt.Sprintf("Merge %s: %s\n\nWeave-Issue: %s", l.Branch, oneLine(l.issue.Title), l.ID), onto, l.snapshot)
+	merged, err := w.commitTree(ctx, tree, fmt.Sprintf("Merge %s: %s\n\nWeave-Issue: %s", l.Branch, oneLine(l.issue.Title), l.ID), onto, l.snapshot)
+	w.trees.Store(merged, tree)
+	return merged, err
+}
+
+// treeOf need not ask git in a fleet, where each landing goes onto the last.
+func (w *Weave) treeOf(ctx context.Context, commit string) (string, error) {
+	if tree, made := w.trees.Load(commit); made {
+		return tree.(string), nil
+	}
+	return w.git.Resolve(ctx, commit+"^{tree}")
 }
 
 func (w *Weave) warnOfTrespasses(ctx context.Context, l *landing, onto string) {

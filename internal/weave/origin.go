@@ -29,7 +29,7 @@ func (w *Weave) fetchBase(ctx context.Context, b base) (string, error) {
 	if err != nil {
 		return "", fault.Failed("cannot fetch %s from origin: %w", b.name, err).Hintf("nothing is lost; check the remote, or leave out --sync")
 	}
-	return w.resolve(ctx, tracking)
+	return w.git.Resolve(ctx, tracking)
 }
 
 // latest returns a commit with all of the base, here and on origin, and origin's tip.

@@ -49,15 +49,6 @@ func (w *Weave) pruneOne(ctx context.Context, removal *Removal) error {
 	return nil
 }
 
-// clearAway removes a workspace that has just landed, unless something has been added since.
-func (w *Weave) clearAway(ctx context.Context, d *dossier) error {
-	ctx = context.WithoutCancel(ctx)
-	if more, err := w.unlanded(ctx, d); more || err != nil {
-		return err
-	}
-	return w.forget(ctx, d, w.newTrash(d.ID))
-}
-
 func (w *Weave) forget(ctx context.Context, d *dossier, trash string) error {
 	if err := w.dismantle(ctx, d, trash); err != nil {
 		return err
@@ -75,7 +66,7 @@ func (w *Weave) reasonToKeep(ctx context.Context, d *dossier) (string, error) {
 	if d.State == Landed || !d.hasFolder() {
 		return "", nil
 	}
-	head, err := w.resolve(ctx, d.ref())
+	head, err := w.git.Tip(ctx, d.ref())
 	if issue, _ := w.issue(d.ID); head == d.From && issue.Todo != nil && issue.Status == work.Open && issue.Holder == d.Holder && !issue.Stale {
 		return "it is claimed, and its work has not begun", err
 	}
@@ -90,7 +81,7 @@ func (w *Weave) unlanded(ctx context.Context, d *dossier) (bool, error) {
 	}
 	tips := []string{s.head}
 	if !s.onBranch {
-		tip, err := w.resolve(ctx, d.ref())
+		tip, err := w.git.Tip(ctx, d.ref())
 		if err != nil {
 			return true, err
 		}
@@ -117,7 +108,7 @@ func (w *Weave) merged(ctx context.Context, base, tip string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if baseTree, err := w.resolve(ctx, base+"^{tree}"); err != nil || len(conflicted) == 0 {
+	if baseTree, err := w.git.Resolve(ctx, base+"^{tree}"); err != nil || len(conflicted) == 0 {
 		return tree == baseTree, err
 	}
 	fork, err := w.git.Line(ctx, "merge-base", base, tip)

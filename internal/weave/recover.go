@@ -12,7 +12,7 @@ func (w *Weave) recoverLanding(ctx context.Context, d *dossier) (landed bool, er
 	if err != nil {
 		return false, err
 	}
-	if known, err := w.resolve(ctx, d.Intent.Commit+"^{commit}"); known == "" {
+	if known, err := w.git.Resolve(ctx, d.Intent.Commit+"^{commit}"); known == "" {
 		return false, err // it never landed, and gc has taken it
 	}
 	if landed, err = w.contains(ctx, b.tip, d.Intent.Commit); err != nil {
@@ -29,7 +29,7 @@ func (w *Weave) recoverLanding(ctx context.Context, d *dossier) (landed bool, er
 		if b, err = w.readBase(ctx, d.Base); err != nil {
 			return err
 		}
-		if parent, err := w.resolve(ctx, d.Intent.Commit+"^"); parent != b.tip {
+		if parent, err := w.git.Resolve(ctx, d.Intent.Commit+"^"); parent != b.tip {
 			return err
 		}
 		return w.rollBackWritten(ctx, b, d.Intent.Commit)

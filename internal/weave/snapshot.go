@@ -17,6 +17,7 @@ import (
 // standing is where a workspace's checkout is.
 type standing struct {
 	head     string
+	index    string   // its stamp, taken before anything was read
 	onBranch bool     // HEAD is its own branch, and nothing that an agent switched to
 	dirty    []string // changed and untracked files
 	unmerged []string
@@ -35,7 +36,7 @@ func (s standing) clean() bool {
 // workspace without a folder is its branch.
 func (w *Weave) stand(ctx context.Context, d *dossier) (s standing, err error) {
 	if !d.hasFolder() {
-		if s.head, err = w.resolve(ctx, d.ref()); s.head == "" {
+		if s.head, err = w.git.Tip(ctx, d.ref()); s.head == "" {
 			s.head = d.From
 		}
 		return s, err
@@ -46,7 +47,7 @@ func (w *Weave) stand(ctx context.Context, d *dossier) (s standing, err error) {
 	}
 	merging, _ := os.ReadFile(filepath.Join(gitDir, "MERGE_HEAD"))
 	s.merging, _, _ = strings.Cut(string(merging), "\n")
-	s.operation = operationIn(gitDir)
+	s.operation, s.index = operationIn(gitDir), stampOf(filepath.Join(gitDir, "index"))
 	lines, err := w.git.At(d.Path).WithOptions("--no-optional-locks").
 		List(ctx, "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=none", "-z")
 	for _, line := range lines {

@@ -12,24 +12,20 @@ import (
 // vouches for them. A new worktree that adopts one need only write the files
 // that differ. Git does not know of spares, and nothing else of the old
 // worktree is in one: no HEAD, reflog, settings or half-done merge.
-const (
-	maxSpares     = 4
-	minSpareIndex = 32 << 10 // about 400 files; a smaller tree is as quick to make anew
-)
+const maxSpares = 4
 
 func (w *Weave) sparesDir() string { return filepath.Join(w.homeDir("workspaces"), "spare") }
 
-// keepSpare moves a worktree's tracked files aside, if that is worthwhile and safe.
+// keepSpare moves a worktree's tracked files aside, if there is room and that is safe.
 func (w *Weave) keepSpare(path string, untracked []string) error {
 	gitDir, err := gitDirOf(path)
 	if err != nil {
 		return err
 	}
-	index, err := os.Stat(filepath.Join(gitDir, "index"))
 	spares, _ := os.ReadDir(w.sparesDir())
 	split, _ := filepath.Glob(filepath.Join(gitDir, "sharedindex.*"))
 	// A process that still stands in the folder would write into the next issue.
-	if err != nil || index.Size() < minSpareIndex || len(spares) >= maxSpares || len(split) > 0 || process.AnyStandsIn(path) {
+	if len(spares) >= maxSpares || len(split) > 0 || process.AnyStandsIn(path) {
 		return nil
 	}
 	for _, name := range untracked {

@@ -186,7 +186,7 @@ func (w *Weave) makeFolder(ctx context.Context, t *tenancy, o *opening) error {
 			return err
 		}
 	}
-	tip, err := w.resolve(ctx, t.ref())
+	tip, err := w.git.Tip(ctx, t.ref())
 	if err != nil {
 		return err
 	}
@@ -243,15 +243,17 @@ func (w *Weave) releaseClaim(ctx context.Context, id, holder string) {
 	}
 }
 
-// deleteBranch leaves it to git to refuse a branch that is checked out somewhere.
-func (w *Weave) deleteBranch(ctx context.Context, d *dossier) error {
+// deleteBranches leaves it to git to refuse a branch that is checked out somewhere.
+func (w *Weave) deleteBranches(ctx context.Context, names ...string) error {
 	return w.locked(ctx, worktreesLock, func() error {
-		err := w.git.Run(ctx, "branch", "--quiet", "--delete", "--force", "--", d.Branch)
-		if err != nil {
-			if tip, readErr := w.resolve(ctx, d.ref()); tip == "" && readErr == nil {
-				return nil
-			}
-		}
-		return err
+		return w.git.Run(ctx, append([]string{"branch", "--quiet", "--delete", "--force", "--"}, names...)...)
 	})
+}
+
+// deleteBranch does nothing if the branch is gone already.
+func (w *Weave) deleteBranch(ctx context.Context, d *dossier) error {
+	if tip, err := w.git.Tip(ctx, d.ref()); tip == "" {
+		return err
+	}
+	return w.deleteBranches(ctx, d.Branch)
 }

@@ -108,7 +108,7 @@ func (w *Weave) revert(ctx context.Context, r *Reversal) error {
 
 // checkRevertible makes sure that the commit which the ring names is weave's own landing.
 func (w *Weave) checkRevertible(ctx context.Context, r *Reversal, onto string) error {
-	commit, err := w.resolve(ctx, r.Undone+"^{commit}")
+	commit, err := w.git.Resolve(ctx, r.Undone+"^{commit}")
 	if err != nil {
 		return err
 	}

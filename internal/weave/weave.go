@@ -35,6 +35,7 @@ type Weave struct {
 
 	findIdentity sync.Once
 	identity     []string
+	trees        sync.Map // of the merges made here, by commit
 }
 
 // Open returns the weave of the project around a site. run is the shell for
@@ -107,15 +108,6 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 func (w *Weave) contains(ctx context.Context, commit, ancestor string) (bool, error) {
 	return w.git.Test(ctx, "merge-base", "--is-ancestor", ancestor, commit)
-}
-
-// resolve returns the hash that a ref or an expression names, or "".
-func (w *Weave) resolve(ctx context.Context, rev string) (string, error) {
-	hash, err := w.git.Line(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", rev)
-	if git.ExitedWith(err, 1) {
-		return "", nil
-	}
-	return hash, err
 }
 
 // mergeTrees merges two commits without a checkout.

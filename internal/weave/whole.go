@@ -27,7 +27,7 @@ func (w *Weave) checkStanding(ctx context.Context, l *landing) error {
 	} else if s.onBranch {
 		return nil
 	}
-	tip, err := w.resolve(ctx, l.ref())
+	tip, err := w.git.Tip(ctx, l.ref())
 	if tip == "" {
 		return err
 	}

@@ -66,7 +66,8 @@ type dossier struct {
 	Intent     *intent           `json:"intent,omitempty"`
 	Saved      *saved            `json:"saved,omitempty"`
 
-	justLanded string // the commit that this process has put on the base
+	justLanded  string // the commit that this process has put on the base
+	landedIndex string // the stamp that the index had then
 }
 
 func (d *dossier) ref() string { return "refs/heads/" + d.Branch }
@@ -78,7 +79,7 @@ func (d *dossier) hasFolder() bool {
 
 func (w *Weave) dossierPath(id string) string { return filepath.Join(w.stateDir(), id+".json") }
 
-func (w *Weave) leasePath(id string) string { return filepath.Join(w.stateDir(), id+".lease") }
+func (w *Weave) leasePath(id string) string { return filepath.Join(w.stateDir(), "leases", id) }
 
 // checkID matters because an id from a remote becomes a path and a branch.
 func checkID(id string) error {
@@ -204,7 +205,7 @@ func (w *Weave) observe(d *dossier) Workspace {
 		}
 	}
 	seen := d.Workspace
-	if !busy(d) && d.State != Abandoned && !d.hasFolder() {
+	if !busy(d) && d.State != Abandoned && d.State != Landed && !d.hasFolder() {
 		seen.State, seen.Detail = Missing, "its folder is gone"
 	}
 	return seen

@@ -40,11 +40,33 @@ func (w *Weave) checkOut(ctx context.Context, path string) error {
 // removeWorktree deletes a folder of ours and has git forget it. It is no
 // error if either is gone already.
 func (w *Weave) removeWorktree(ctx context.Context, path string) error {
+	return w.removeRegistered(ctx, path, w.registrationOf(path))
+}
+
+// registrationOf is the folder in which git keeps all that it knows of a linked
+// worktree, or "" if the worktree and that folder no longer name each other.
+func (w *Weave) registrationOf(path string) string {
+	project := git.RootedAt(path)
+	if project == nil || filepath.Dir(project.GitDir) != filepath.Join(w.project.CommonDir, "worktrees") {
+		return ""
+	}
+	if named, _ := os.ReadFile(filepath.Join(project.GitDir, "gitdir")); filepath.Clean(strings.TrimSpace(string(named))) != filepath.Join(project.Root, ".git") {
+		return ""
+	}
+	return project.GitDir
+}
+
+// removeRegistered does what git worktree remove does, and needs git only to find a registration.
+func (w *Weave) removeRegistered(ctx context.Context, path, registration string) error {
 	if err := removeAll(path); err != nil {
 		return err
 	}
 	err := w.locked(ctx, worktreesLock, func() error {
-		return w.git.WithEnv("LC_ALL=C").Run(ctx, "worktree", "remove", "--force", "--force", "--", path)
+		if registration == "" {
+			return w.git.WithEnv("LC_ALL=C").Run(ctx, "worktree", "remove", "--force", "--force", "--", path)
+		}
+		// Without this file git sees no worktree, so it never meets half of one.
+		return errors.Join(os.Remove(filepath.Join(registration, "gitdir")), removeAll(registration))
 	})
 	if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "is not a working tree") {
 		return nil
@@ -68,8 +90,8 @@ func removeAll(path string) error {
 
 // gitDirOf is a worktree's own git directory.
 func gitDirOf(path string) (string, error) {
-	project := git.Discover(path)
-	if physical, _ := filepath.EvalSymlinks(path); project == nil || project.Root != physical {
+	project := git.RootedAt(path)
+	if project == nil {
 		return "", fmt.Errorf("%s is not a worktree of git's any more", path)
 	}
 	return project.GitDir, nil
@@ -80,16 +102,24 @@ type inventory struct {
 	untracked []string // ignored or not; a folder stands for all in it
 	nested    bool     // it has submodules, or other repositories that were added
 	hidden    []string // files whose changes its index hides from git, as a sparse one does
+	edited    bool     // a file differs from its index
+}
+
+// pristine says that the worktree has its index's files, and nothing else.
+func (i inventory) pristine() bool {
+	return len(i.untracked)+len(i.hidden) == 0 && !i.nested && !i.edited
 }
 
 func (w *Weave) takeInventory(ctx context.Context, path string) (found inventory, err error) {
-	entries, err := w.git.At(path).List(ctx, "ls-files", "-z", "-v", "--stage", "--cached", "--others", "--directory")
+	entries, err := w.git.At(path).List(ctx, "ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--directory")
 	for _, entry := range entries {
 		switch tag, rest, _ := strings.Cut(entry, " "); {
 		case tag == "?":
 			found.untracked = append(found.untracked, strings.TrimSuffix(rest, "/"))
 		case strings.HasPrefix(rest, "160000 "):
 			found.nested = true
+		case tag == "C":
+			found.edited = true
 		case tag != "H":
 			_, name, _ := strings.Cut(rest, "\t")
 			found.hidden = append(found.hidden, name)
@@ -110,7 +140,11 @@ func (w *Weave) vacate(ctx context.Context, path, trash string) error {
 			return err
 		}
 	}
-	var err error
+	return w.vacateAsFound(ctx, path, trash, found)
+}
+
+func (w *Weave) vacateAsFound(ctx context.Context, path, trash string, found inventory) (err error) {
+	registration := w.registrationOf(path)
 	if trash != "" {
 		err = moveToTrash(path, trash, found)
 	}
@@ -120,5 +154,5 @@ func (w *Weave) vacate(ctx context.Context, path, trash string) error {
 	if err != nil {
 		return err
 	}
-	return w.removeWorktree(ctx, path)
+	return w.removeRegistered(ctx, path, registration)
 }
