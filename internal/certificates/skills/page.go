@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/bashy/bashy/internal/textfile"
+	"github.com/bashy/bashy/internal/yamltext"
 )
 
 // Limits of the Agent Skills specification, and ours on the whole page.
@@ -51,14 +52,14 @@ func parsePage(data []byte) (*page, error) {
 }
 
 func parseMapping(text string) (*yaml.Node, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+	top, err := yamltext.Parse(text)
+	if err != nil {
 		return nil, err
 	}
-	if len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+	if top == nil || top.Kind != yaml.MappingNode {
 		return nil, errors.New("it must have keys, such as name and description")
 	}
-	return document.Content[0], nil
+	return top, nil
 }
 
 func (p *page) text() (string, error) {

@@ -3,6 +3,7 @@ package skills
 import (
 	"cmp"
 	"encoding/base64"
+	"errors"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -10,6 +11,7 @@ import (
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/internal/fieldpath"
 	"github.com/bashy/bashy/internal/rings/versions"
+	"github.com/bashy/bashy/internal/yamltext"
 )
 
 // attachments is what a skill as one YAML document has beside its front matter.
@@ -90,11 +92,16 @@ func splitDocument(text string) (*page, versions.Files, error) {
 		return nil, nil, err
 	}
 	var rest attachments
-	err = front.Decode(&rest)
+	err = yamltext.Decode(front, &rest)
 	takeValue(front, "body")
 	takeValue(front, "files")
 	files := versions.Files{}
+	size := 0
 	for _, attached := range rest.Files {
+		const growth = 2 // an escape may spell more bytes than it has
+		if size += len(attached.Text) + len(attached.Base64); size > growth*len(text) {
+			return nil, nil, errors.New("aliases repeat its files past twice its own size")
+		}
 		data, bad := base64.StdEncoding.DecodeString(attached.Base64)
 		err = cmp.Or(err, bad)
 		files[attached.Path] = versions.File{Data: append(data, attached.Text...), Executable: attached.Executable}

@@ -2,8 +2,7 @@ package commands
 
 import (
 	"bytes"
-	"errors"
-	"io"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -15,6 +14,8 @@ import (
 	"github.com/bashy/bashy/internal/effects"
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/internal/rings/versions"
+	"github.com/bashy/bashy/internal/textfile"
+	"github.com/bashy/bashy/internal/yamltext"
 )
 
 // The files that define a command. Others, such as checks/*.bsh, come along.
@@ -66,12 +67,21 @@ func Parse(files versions.Files) (*Command, error) {
 
 func decode(files versions.Files) (*Command, error) {
 	command := &Command{}
-	decoder := yaml.NewDecoder(bytes.NewReader(files[fieldsFile].Data))
-	if err := decoder.Decode(command); err != nil && !errors.Is(err, io.EOF) {
+	if err := command.decodeFields(files[fieldsFile].Data); err != nil {
 		return nil, fault.Failed("%s: %w", fieldsFile, err).Try("commands schema")
 	}
 	command.Script = files.Text(scriptFile)
 	return command, nil
+}
+
+func (c *Command) decodeFields(data []byte) error {
+	const maxFieldsMiB = 1
+	text, err := textfile.ReadFrom(bytes.NewReader(data), maxFieldsMiB)
+	if err != nil {
+		return err
+	}
+	top, err := yamltext.Parse(text)
+	return cmp.Or(err, yamltext.Decode(top, c))
 }
 
 // onto returns a copy of files that defines the command.

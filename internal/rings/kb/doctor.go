@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/bashy/bashy/internal/rings"
+	"github.com/bashy/bashy/internal/rings/internal/loose"
 )
 
 // staleAfter is how long a page can go untouched before it is worth a look.
@@ -92,7 +93,7 @@ func (e *examination) examine(page *Page) error {
 	if twin := e.twins.see(page); twin != "" {
 		e.flag("near-duplicate", page.Slug, "it says much the same as "+twin, "kb supersede "+page.Slug+" "+twin)
 	}
-	if updated, dated := parseDate(page.Updated); page.Status == Stale {
+	if updated, dated := loose.Date(page.Updated); page.Status == Stale {
 		e.flag("stale", page.Slug, "it is marked stale", update)
 	} else if dated && time.Since(updated) > staleAfter {
 		e.flag("stale", page.Slug, "no one has touched it since "+updated.Format(time.DateOnly), update)

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/bashy/bashy/internal/rings"
+	"github.com/bashy/bashy/internal/rings/internal/loose"
 	"github.com/bashy/bashy/internal/textfile"
 )
 
@@ -155,32 +157,28 @@ func (job *importer) importGraph(path string) {
 		job.reject(path, err)
 		return
 	}
-	number := 0
-	for line := range strings.Lines(text) {
-		if number++; strings.TrimSpace(line) == "" {
-			continue
-		}
+	for number, line := range loose.Objects(text) {
 		if err := job.importRelation(line); err != nil {
 			job.reject(fmt.Sprintf("%s:%d", path, number), err)
 		}
 	}
 }
 
-func (job *importer) importRelation(line string) error {
+func (job *importer) importRelation(line []byte) error {
 	var parsed struct {
 		Relation
 		At string `json:"at"`
 	}
-	if err := json.Unmarshal([]byte(line), &parsed); err != nil {
+	if err := json.Unmarshal(line, &parsed); err != nil {
 		return fmt.Errorf("it is not one JSON object of texts: %w", err)
 	}
 	relation := parsed.Relation
-	at, ok := parseDate(parsed.At)
+	at, ok := loose.Date(parsed.At)
 	if !ok && parsed.At != "" {
 		return fmt.Errorf("its time %q is not like 2031-01-31T09:00:00Z", parsed.At)
 	}
-	relation.At, relation.Op, relation.Outcome = at, strings.ToLower(relation.Op), strings.ToLower(relation.Outcome)
-	relation.Relation = strings.TrimSpace(relation.Relation)
+	relation.At, relation.Op, relation.Outcome = at, loose.Keyword(relation.Op), loose.Keyword(relation.Outcome)
+	relation.Relation = spellRelation(relation.Relation)
 	if err := relation.check(); err != nil {
 		return err
 	}
@@ -190,4 +188,13 @@ func (job *importer) importRelation(line string) error {
 		job.Relations++
 	}
 	return err
+}
+
+// spellRelation gives the usual relations their usual spelling. Others are the user's own.
+func spellRelation(name string) string {
+	usual := []string{"about", "supersedes", "depends-on", "calls", "tested-by", "decided-in", "observed"}
+	if keyword := loose.Keyword(name); slices.Contains(usual, keyword) {
+		return keyword
+	}
+	return strings.TrimSpace(name)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bashy/bashy/internal/rings"
+	"github.com/bashy/bashy/internal/rings/internal/loose"
 	"github.com/bashy/bashy/internal/rings/internal/record"
 )
 
@@ -97,7 +98,7 @@ func readChoice(field *string, choices []string) func(json.RawMessage) bool {
 	return func(value json.RawMessage) bool {
 		var choice string
 		readText(&choice)(value)
-		if choice = strings.ToLower(strings.TrimSpace(choice)); !slices.Contains(choices, choice) {
+		if choice = loose.Keyword(choice); !slices.Contains(choices, choice) {
 			return false
 		}
 		*field = choice

@@ -13,6 +13,7 @@ import (
 	"github.com/bashy/bashy/internal/environ"
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/internal/rings"
+	"github.com/bashy/bashy/internal/rings/internal/loose"
 )
 
 const (
@@ -115,7 +116,7 @@ func (job *transfer) transferEntry(path string) error {
 	return nil
 }
 
-// parseMemex reads an entry. Its header is not YAML: a line splits at its first ": ".
+// parseMemex reads an entry. Its header is not YAML: a line splits at its first colon.
 func parseMemex(name, text string) (note Page, expires time.Time, err error) {
 	header, body, err := splitHeader(text)
 	if err != nil {
@@ -123,7 +124,7 @@ func parseMemex(name, text string) (note Page, expires time.Time, err error) {
 	}
 	fields := map[string]string{}
 	for line := range strings.Lines(header) {
-		key, value, _ := strings.Cut(line, ": ")
+		key, value, _ := strings.Cut(line, ":")
 		fields[strings.ToLower(strings.TrimSpace(key))] = strings.TrimSpace(value)
 	}
 	note = Page{
@@ -135,7 +136,7 @@ func parseMemex(name, text string) (note Page, expires time.Time, err error) {
 		note.Status, note.SupersededBy = Superseded, slugOfName(strings.TrimSuffix(successor, ".md"))
 	}
 	note.tidy()
-	expires, ok := parseDate(fields["valid_until"])
+	expires, ok := loose.Date(fields["valid_until"])
 	if !ok && fields["valid_until"] != "" {
 		return note, expires, fmt.Errorf("its valid_until %q is not like 2031-01-31T09:00:00Z", fields["valid_until"])
 	}
@@ -143,7 +144,7 @@ func parseMemex(name, text string) (note Page, expires time.Time, err error) {
 }
 
 func typeOfMemex(kind string) string {
-	switch strings.ToLower(kind) {
+	switch loose.Keyword(kind) {
 	case "procedural":
 		return "runbook"
 	case "project", "task":

@@ -176,13 +176,3 @@ func (p *Page) stampText(tx *rings.Tx) {
 	p.Cites = cite(tx.Ring, p)
 	p.touch(tx)
 }
-
-func parseDate(text string) (time.Time, bool) {
-	text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateOnly} {
-		if at, err := time.Parse(layout, text); err == nil {
-			return at, true
-		}
-	}
-	return time.Time{}, false
-}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bashy/bashy/internal/rings"
+	"github.com/bashy/bashy/internal/rings/internal/loose"
 )
 
 // retroWindow is how far back Retro looks when no episode bounds the work.
@@ -95,7 +96,7 @@ func (r *retro) gatherPages(v *rings.View) (done struct{}, err error) {
 	}
 	candidates, err := pages.Labelled(v, "status:"+Candidate)
 	for _, page := range candidates {
-		if updated, _ := parseDate(page.Updated); r.covers(page.Source.Episode, page.By, updated) {
+		if updated, _ := loose.Date(page.Updated); r.covers(page.Source.Episode, page.By, updated) {
 			r.Candidates = append(r.Candidates, r.looseEnd(v.Ring.Scope, page))
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bashy/bashy/internal/objects"
 	"github.com/bashy/bashy/internal/rings"
+	"github.com/bashy/bashy/internal/rings/internal/loose"
 )
 
 // Bead is a line of the beads tracker's JSONL export, which is ours too.
@@ -79,13 +80,10 @@ type BadLine struct {
 // id, so importing twice, or on two machines, makes no copies.
 func ImportBeads(ctx context.Context, ring *rings.Ring, export string) (Imported, error) {
 	return rings.Write(ctx, ring, func(tx *rings.Tx) (count Imported, err error) {
-		number := 0
-		for line := range strings.Lines(export) {
-			if number++; strings.TrimSpace(line) == "" {
-				continue
-			}
-			// A nanosecond a line keeps the file's order among beads that have no date.
-			if err := count.importLine(tx, line, tx.Now.Add(time.Duration(number))); err != nil {
+		undated := tx.Now
+		for number, line := range loose.Objects(export) {
+			undated = undated.Add(time.Nanosecond) // keeps the file's order
+			if err := count.importLine(tx, line, undated); err != nil {
 				count.Bad = append(count.Bad, BadLine{number, err.Error()})
 			}
 		}
@@ -94,12 +92,33 @@ func ImportBeads(ctx context.Context, ring *rings.Ring, export string) (Imported
 	})
 }
 
-func (count *Imported) importLine(tx *rings.Tx, line string, now time.Time) error {
-	bead := Bead{Priority: 2, CreatedAt: now}
-	if err := json.Unmarshal([]byte(line), &bead); err != nil {
-		return fmt.Errorf("it is not one JSON object of a bead: %w", err)
+// parseBead gives keywords their plain spelling. undated stands in for a missing date.
+func parseBead(line []byte, undated time.Time) (Bead, error) {
+	parsed := struct {
+		Bead
+		CreatedAt string `json:"created_at"`
+	}{Bead: Bead{Priority: 2}}
+	if err := json.Unmarshal(line, &parsed); err != nil {
+		return Bead{}, fmt.Errorf("it is not one JSON object of a bead: %w", err)
 	}
-	if strings.EqualFold(bead.Status, "tombstone") {
+	bead := parsed.Bead
+	created, ok := loose.Date(parsed.CreatedAt)
+	if !ok && parsed.CreatedAt != "" {
+		return bead, fmt.Errorf("its created_at %q is not like 2031-01-31T09:00:00Z", parsed.CreatedAt)
+	}
+	bead.CreatedAt, bead.Status = cmp.Or(created, undated), loose.Keyword(bead.Status)
+	for i, link := range bead.Dependencies {
+		bead.Dependencies[i].Type = cmp.Or(loose.Keyword(link.Type), "blocks")
+	}
+	return bead, nil
+}
+
+func (count *Imported) importLine(tx *rings.Tx, line []byte, undated time.Time) error {
+	bead, err := parseBead(line, undated)
+	if err != nil {
+		return err
+	}
+	if bead.Status == "tombstone" {
 		count.Deleted++
 		return nil
 	}
@@ -115,7 +134,7 @@ func (count *Imported) importLine(tx *rings.Tx, line string, now time.Time) erro
 		count.Present++
 		return err
 	}
-	_, err := todos.Put(tx, todo)
+	_, err = todos.Put(tx, todo)
 	if err == nil {
 		count.Added++
 		count.links = append(count.links, bead.blockers()...)
@@ -136,7 +155,7 @@ func (count *Imported) warnOfUnknownBlockers(tx *rings.Tx) error {
 
 func (b Bead) blockers() (links []Dependency) {
 	for _, link := range b.Dependencies {
-		if strings.EqualFold(cmp.Or(link.Type, "blocks"), "blocks") && link.DependsOnID != "" && link.DependsOnID != b.ID {
+		if link.Type == "blocks" && link.DependsOnID != "" && link.DependsOnID != b.ID {
 			links = append(links, Dependency{IssueID: b.ID, DependsOnID: link.DependsOnID})
 		}
 	}
@@ -151,7 +170,7 @@ func (b Bead) todo() *Todo {
 	if todo.ID != b.ID {
 		todo.Origin = b.ID
 	}
-	if status := strings.ToLower(b.Status); status == "closed" || status == Done {
+	if b.Status == "closed" || b.Status == Done {
 		todo.Status = Done
 	}
 	for _, link := range b.blockers() {

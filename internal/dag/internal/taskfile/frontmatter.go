@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/bashy/bashy/internal/yamltext"
 )
 
 // readFrontMatter takes the YAML at the top of lines, if any, and returns the first line after it.
@@ -24,18 +26,18 @@ func (f *File) readFrontMatter(name string, lines []string) (int, error) {
 	if len(text) > maxFrontMatter {
 		return 0, at.Errorf("the front matter is over %d KiB", maxFrontMatter>>10).Hintf("move long values to files")
 	}
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
-		return 0, at.Errorf("the front matter is not YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+	root, err := yamltext.Parse(text)
+	switch {
+	case err != nil:
+		return 0, at.Errorf("the front matter is not YAML: %v", err).Hintf(`write lines such as "default: build"`)
+	case root == nil:
+		return open + length + 2, nil
+	case root.Kind != yaml.MappingNode:
+		return 0, at.Errorf("the front matter is not a list of keys").Hintf(`write lines such as "default: build"`)
 	}
-	for _, root := range document.Content {
-		if root.Kind != yaml.MappingNode {
-			return 0, at.Errorf("the front matter is not a list of keys").Hintf(`write lines such as "default: build"`)
-		}
-		for pair := range slices.Chunk(root.Content, 2) {
-			if err := f.setFrontKey(Place{name, pair[0].Line}, strings.ToLower(pair[0].Value), unalias(pair[1])); err != nil {
-				return 0, err
-			}
+	for pair := range slices.Chunk(root.Content, 2) {
+		if err := f.setFrontKey(Place{name, pair[0].Line}, strings.ToLower(pair[0].Value), unalias(pair[1])); err != nil {
+			return 0, err
 		}
 	}
 	return open + length + 2, nil

@@ -6,11 +6,14 @@ import (
 	"fmt"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/bashy/bashy/internal/yamltext"
 )
 
 const (
-	maxDepth     = 32
-	maxKeyLength = 128 // escaped, it must stay under YAML's 1024 characters for a key
+	maxDepth      = 32
+	maxAliasedKiB = 64  // beyond what the text could spell by itself
+	maxKeyLength  = 128 // escaped, it must stay under YAML's 1024 characters for a key
 )
 
 // ParseFields reads YAML front matter. Dates and odd numbers stay the text
@@ -19,20 +22,20 @@ func ParseFields(header string) (Fields, error) {
 	if err := checkHeaderSize(len(header)); err != nil {
 		return nil, err
 	}
-	var document yaml.Node
 	// The newline stands for the opening ---, so that errors give the file's line.
-	if err := yaml.Unmarshal([]byte("\n"+header), &document); err != nil {
+	top, err := yamltext.Parse("\n" + header)
+	if err != nil {
 		return nil, err
 	}
 	fields := Fields{}
-	if len(document.Content) == 0 {
+	if top == nil {
 		return fields, nil
 	}
-	top := document.Content[0]
 	if top.Kind != yaml.MappingNode {
 		return nil, errors.New(`its front matter is not a list of "key: value" lines`)
 	}
-	var spent int
+	const growth = 8 // JSON may spell a byte as \u003c, and adds quotes and nulls
+	room := growth*len(header) + maxAliasedKiB<<10
 	for i := 0; i < len(top.Content); i += 2 {
 		key, err := keyOf(top.Content[i])
 		if err != nil {
@@ -41,12 +44,12 @@ func ParseFields(header string) (Fields, error) {
 		if _, seen := fields[key]; seen {
 			return nil, fmt.Errorf("line %d: the key %q is there twice", top.Content[i].Line, key)
 		}
-		value := converter{spent: spent}
+		value := converter{room: room}
 		if err := value.convert(top.Content[i+1], 0); err != nil {
 			return nil, err
 		}
 		fields[key] = value.json
-		spent += len(value.json)
+		room -= len(value.json)
 	}
 	return fields, nil
 }
@@ -60,17 +63,16 @@ func keyOf(node *yaml.Node) (string, error) {
 
 // converter turns YAML into JSON, and counts what aliases expand to.
 type converter struct {
-	json  []byte
-	spent int
+	json []byte
+	room int
 }
 
 func (c *converter) convert(node *yaml.Node, depth int) error {
-	const maxEscapedSize = 6 * maxHeaderSize // JSON may spell a byte as \u003c
 	if depth > maxDepth {
 		return fmt.Errorf("line %d: values are nested more than %d deep", node.Line, maxDepth)
 	}
-	if c.spent+len(c.json) > maxEscapedSize {
-		return fmt.Errorf("line %d: aliases expand past the limit of %d MiB", node.Line, maxHeaderSize>>20)
+	if len(c.json) > c.room {
+		return fmt.Errorf("line %d: aliases expand past the limit of %d KiB", node.Line, maxAliasedKiB)
 	}
 	switch node.Kind {
 	case yaml.AliasNode:

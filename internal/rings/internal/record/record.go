@@ -1,5 +1,5 @@
 // Package record is the text form of everything in a ring: front matter, then
-// a body. docs/format.md specifies it. It imports only objects.
+// a body. docs/format.md specifies it. It imports only objects and yamltext.
 package record
 
 import (
