@@ -87,7 +87,7 @@ func encode(value any) (string, error) {
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
-	return out.String(), err
+	return InertJSON(out.String()), err
 }
 
 // fillLists makes every nil slice and map empty, so that none is ever null.

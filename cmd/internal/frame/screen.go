@@ -186,18 +186,27 @@ func (s *Screen) paint(style Style, text string) string {
 
 // escape spells out control and direction characters, other than those to keep.
 func escape(text, keep string) string {
+	return respell(strings.ToValidUTF8(text, "\ufffd"), keep, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
+}
+
+// InertJSON is the same JSON with the characters escaped that encoding/json
+// lets through to a terminal: DEL, the C1 controls and those of direction.
+func InertJSON(text string) string {
+	return respell(text, "\n\t", func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
+}
+
+func respell(text, keep string, spell func(rune) string) string {
 	unsafe := func(r rune) bool {
 		reorders := 0x202a <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
 		return (unicode.IsControl(r) || reorders) && !strings.ContainsRune(keep, r)
 	}
-	text = strings.ToValidUTF8(text, "\ufffd")
 	if !strings.ContainsFunc(text, unsafe) {
 		return text
 	}
 	var out strings.Builder
 	for _, r := range text {
 		if unsafe(r) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+			out.WriteString(spell(r))
 		} else {
 			out.WriteRune(r)
 		}

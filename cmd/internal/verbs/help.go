@@ -52,15 +52,15 @@ func (a help) run(c *frame.Call) (*helpPage, error) {
 	own := ownSkill(c, command)
 	switch asSkill := a.Format == "skill" || a.Format == "" && frame.IsAgent(c.Env); {
 	case a.Format == "mcp":
-		return &helpPage{command.Definition()}, nil
+		return &helpPage{frame.InertJSON(command.Definition())}, nil
 	case own != "" && asSkill:
-		return &helpPage{fmt.Sprintf("%s\n\n```json mcp\n%s```\n", strings.TrimSpace(own), command.Definition())}, nil
+		return &helpPage{frame.InertJSON(fmt.Sprintf("%s\n\n```json mcp\n%s```\n", strings.TrimSpace(own), command.Definition()))}, nil
 	case asSkill:
 		for _, member := range members {
 			command.Details += fmt.Sprintf("\n- `bashy %s`: %s", member.Name, member.Summary)
 		}
 		command.Details = strings.TrimSpace(command.Details)
-		return &helpPage{command.Skill(guides.Companion(name))}, nil
+		return &helpPage{frame.InertJSON(command.Skill(guides.Companion(name)))}, nil
 	case own != "" && name != "":
 		return &helpPage{c.Screen.Draft(func(s *frame.Screen) { s.Text(own) })}, nil
 	}

@@ -145,8 +145,6 @@ type skillShow struct {
 type shownSkill struct {
 	skills.Listing
 	Text string `json:"text"`
-
-	exact bool // the text is for a program
 }
 
 func (a skillShow) run(c *frame.Call) (*shownSkill, error) {
@@ -162,7 +160,7 @@ func (a skillShow) run(c *frame.Call) (*shownSkill, error) {
 	if err := gate.Require(skill.Name); err != nil && !a.All {
 		return nil, err
 	}
-	shown := &shownSkill{skills.Listing{Skill: skill, Gate: gate}, skill.Text(), a.YAML}
+	shown := &shownSkill{skills.Listing{Skill: skill, Gate: gate}, skill.Text()}
 	if a.YAML {
 		shown.Text, err = skill.YAML()
 	}
@@ -170,7 +168,7 @@ func (a skillShow) run(c *frame.Call) (*shownSkill, error) {
 }
 
 func (r *shownSkill) Render(s *frame.Screen) {
-	if r.exact || !s.Terminal {
+	if !s.Terminal {
 		s.Raw(r.Text)
 	} else {
 		s.Text(strings.ReplaceAll(r.Text, "\r\n", "\n"))

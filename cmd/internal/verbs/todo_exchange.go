@@ -79,5 +79,5 @@ func (e *exportedTodos) Render(s *frame.Screen) {
 	for _, bead := range e.Todos {
 		_ = encoder.Encode(bead) // it was decoded from JSON, so it encodes
 	}
-	s.Raw(lines.String())
+	s.Raw(frame.InertJSON(lines.String()))
 }
