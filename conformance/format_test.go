@@ -12,17 +12,7 @@ import (
 // file is git fast-export's, and must never be regenerated.
 func TestAStoredFormat1RingOpensWhole(t *testing.T) {
 	app := newProject(t).With("BASHY_AGENT=agent-a")
-	export, err := os.Open("testdata/format-1.export")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer export.Close()
-	load := ringOf(app).Command("git", "fast-import", "--quiet")
-	load.Stdin = export
-	if outcome := rig.Finish(load); outcome.Status != 0 {
-		t.Fatal(outcome.Stderr)
-	}
-
+	loadFormat1(t, app)
 	for _, read := range []struct{ verb, want string }{
 		{"ring verify --ring repo", " 0 problems"},
 		{"kb show build-cache", "validated gotcha, a page in the repo ring\ntags: build, ci"},
@@ -50,4 +40,17 @@ func TestAStoredFormat1RingOpensWhole(t *testing.T) {
 	}
 	app.Bashy("kb", "update", "build-cache", "--tags", "build")
 	app.Bashy("ring", "verify")
+}
+
+func loadFormat1(t *testing.T, app rig.Place) {
+	export, err := os.Open("testdata/format-1.export")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer export.Close()
+	load := ringOf(app).Command("git", "fast-import", "--quiet")
+	load.Stdin = export
+	if outcome := rig.Finish(load); outcome.Status != 0 {
+		t.Fatal(outcome.Stderr)
+	}
 }

@@ -52,12 +52,15 @@ func (r *Repo) Commit(h Hash) (Commit, error) {
 }
 
 func (c *Commit) setAuthor(signature string) {
+	const lastSecond = 253402300799 // of the year 9999, where RFC 3339 ends
 	var rest string
 	c.Author, rest, _ = strings.Cut(signature, " <")
 	c.Email, rest, _ = strings.Cut(rest, "> ")
 	stamp, _, _ := strings.Cut(rest, " ")
 	seconds, _ := strconv.ParseInt(stamp, 10, 64) // an odd date shows as 1970
-	c.When = time.Unix(seconds, 0).UTC()
+	if c.When = time.Unix(seconds, 0).UTC(); seconds < 0 || seconds > lastSecond {
+		c.When = time.Unix(0, 0).UTC()
+	}
 }
 
 // StageCommit adds a commit to the next Flush.

@@ -19,6 +19,7 @@ const (
 	indexMagic    = "\xfftOc\x00\x00\x00\x02"
 	indexNamesAt  = int64(len(indexMagic)) + 256*4
 	maxDeltaDepth = 4095 // git's own limit
+	maxChainSize  = 8 * MaxObjectSize
 	maxCachedSize = 8 << 20
 )
 
@@ -88,7 +89,7 @@ func (p *pack) find(h Hash) (object, error) {
 	if err != nil {
 		return object{}, err
 	}
-	return p.objectAt(offset, 0)
+	return p.objectAt(offset, chain{})
 }
 
 func (p *pack) offsetOf(h Hash) (int64, error) {
@@ -125,12 +126,21 @@ func (p *pack) offsetOf(h Hash) (int64, error) {
 	return int64(binary.BigEndian.Uint64(word[:])), err
 }
 
-func (p *pack) objectAt(offset int64, depth int) (object, error) {
+// chain is the deltas that wait, in memory, for their base.
+type chain struct {
+	depth int
+	size  int
+}
+
+func (p *pack) objectAt(offset int64, above chain) (object, error) {
 	if cached, ok := p.bases[offset]; ok {
 		return cached, nil
 	}
-	if depth > maxDeltaDepth {
+	if above.depth > maxDeltaDepth {
 		return object{}, fmt.Errorf("%s has a loop of deltas", p.data.Name())
+	}
+	if above.size > maxChainSize {
+		return object{}, fmt.Errorf("%w: the limit for its deltas is %d MiB", ErrTooLarge, maxChainSize>>20)
 	}
 	header, err := p.scanner.SeekObjectHeader(offset)
 	if err != nil {
@@ -145,17 +155,17 @@ func (p *pack) objectAt(offset int64, depth int) (object, error) {
 	}
 	found := object{header.Type, content.Bytes()}
 	if header.Type.IsDelta() {
-		if found, err = p.applyDelta(header, found.data, depth); err != nil {
+		if found, err = p.applyDelta(header, found.data, above); err != nil {
 			return object{}, err
 		}
 	}
-	if depth > 0 {
+	if above.depth > 0 {
 		p.remember(offset, found)
 	}
 	return found, nil
 }
 
-func (p *pack) applyDelta(header *packfile.ObjectHeader, delta []byte, depth int) (object, error) {
+func (p *pack) applyDelta(header *packfile.ObjectHeader, delta []byte, above chain) (object, error) {
 	// A delta opens with the size of its base, then of its result.
 	if _, width := binary.Uvarint(delta); width > 0 {
 		size, _ := binary.Uvarint(delta[width:])
@@ -170,7 +180,7 @@ func (p *pack) applyDelta(header *packfile.ObjectHeader, delta []byte, depth int
 			return object{}, err
 		}
 	}
-	base, err := p.objectAt(baseAt, depth+1)
+	base, err := p.objectAt(baseAt, chain{above.depth + 1, above.size + len(delta)})
 	if err != nil {
 		return object{}, err
 	}

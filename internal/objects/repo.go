@@ -48,6 +48,8 @@ type Repo struct {
 	packs  []*pack
 	trees  map[Hash][]Entry
 	staged map[Hash]object // readable, but not on disk until Flush
+
+	cachedEntries int // in trees
 }
 
 // Open returns a handle on the repository in dir, without touching the disk.

@@ -130,7 +130,7 @@ func TestAnEmptyObjectFileIsHealed(t *testing.T) {
 	gitIn(t, dir, "fsck", "--strict")
 }
 
-func TestATreeThatNamesItselfManyTimesIsRefused(t *testing.T) {
+func TestATreeThatNamesItselfManyTimesIsNotWalkedWhole(t *testing.T) {
 	repo := Open(t.TempDir())
 	entry := FileEntry(repo.StageBlob(nil))
 	for range 10 {
@@ -140,7 +140,16 @@ func TestATreeThatNamesItselfManyTimesIsRefused(t *testing.T) {
 		}
 		entry = Entry{Hash: repo.stageEntries(entries), mode: modeTree}
 	}
-	if err := repo.Changes(Hash{}, entry.Hash, func(Change) error { return nil }); err == nil || !strings.Contains(err.Error(), "too large") {
-		t.Errorf("ten billion files gave %v", err)
+	files, unopened := 0, 0
+	err := repo.Changes(Hash{}, entry.Hash, 10, func(change Change) error {
+		if change.Unopened != nil {
+			unopened++
+		} else {
+			files++
+		}
+		return nil
+	})
+	if err != nil || files == 0 || files > 2*maxRepeatedEntries || unopened == 0 {
+		t.Errorf("ten billion files gave %d files, %d unopened folders and %v", files, unopened, err)
 	}
 }

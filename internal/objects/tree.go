@@ -10,12 +10,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
-// A tree from elsewhere may nest without end, or name one subtree a billion times.
-const (
-	maxTreeDepth   = 32
-	maxTreeEntries = 5_000_000
-)
-
 const (
 	modeFile = "100644"
 	modeTree = "40000"
@@ -36,6 +30,9 @@ func (e Entry) Exists() bool { return e.mode != "" }
 
 // IsTree says that the entry is a folder.
 func (e Entry) IsTree() bool { return e.mode == modeTree }
+
+// IsFile is false for a folder, a link and a submodule.
+func (e Entry) IsFile() bool { return strings.HasPrefix(e.mode, "100") }
 
 // compareEntries is git's order, in which a folder's name ends in a slash.
 func compareEntries(a, b Entry) int {
@@ -61,36 +58,50 @@ func (r *Repo) Tree(h Hash) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	var entries []Entry
-	for rest := string(data); rest != ""; rest = rest[len(h):] {
-		var head string
-		head, rest, _ = strings.Cut(rest, "\x00")
-		mode, name, ok := strings.Cut(head, " ")
-		if !ok || mode == "" || len(rest) < len(h) {
-			return nil, fmt.Errorf("tree %s in %s is damaged", h, r.dir)
-		}
-		entry := Entry{Name: name, mode: mode}
-		copy(entry.Hash[:], rest)
-		entries = append(entries, entry)
+	entries, ok := decodeTree(data)
+	if !ok {
+		return nil, fmt.Errorf("tree %s in %s is damaged", h, r.dir)
 	}
-	const maxCachedTrees = 2048
-	if len(r.trees) >= maxCachedTrees {
+	const maxCachedEntries = 1 << 20
+	if r.cachedEntries += len(entries); r.cachedEntries > maxCachedEntries {
 		clear(r.trees)
+		r.cachedEntries = len(entries)
 	}
 	r.trees[h] = entries
 	return entries, nil
 }
 
-// Lookup follows a slash-separated path down from a tree.
+// decodeTree gives git's order, each entry once, and names that are one part
+// of a path, also for a tree that a careless program wrote.
+func decodeTree(data []byte) (entries []Entry, ok bool) {
+	for rest := string(data); rest != ""; rest = rest[len(Hash{}):] {
+		var head string
+		head, rest, _ = strings.Cut(rest, "\x00")
+		mode, name, ok := strings.Cut(head, " ")
+		if mode = strings.TrimLeft(mode, "0"); !ok || mode == "" || len(rest) < len(Hash{}) {
+			return nil, false
+		}
+		entry := Entry{Name: strings.ReplaceAll(name, "/", "%2F"), mode: mode}
+		copy(entry.Hash[:], rest)
+		entries = append(entries, entry)
+	}
+	if !slices.IsSortedFunc(entries, compareEntries) {
+		slices.SortStableFunc(entries, compareEntries)
+	}
+	return slices.CompactFunc(entries, func(a, b Entry) bool { return compareEntries(a, b) == 0 }), true
+}
+
+// Lookup follows a slash-separated path down from a tree. Of a folder and a
+// file with one name, it finds the folder.
 func (r *Repo) Lookup(root Hash, path string) (Entry, error) {
 	found := Entry{Hash: root, mode: modeTree}
 	for name := range strings.SplitSeq(path, "/") {
-		if !found.IsTree() {
-			return Entry{}, nil
+		entries, err := r.Tree(found.subtree())
+		i, ok := slices.BinarySearchFunc(entries, Entry{Name: name, mode: modeTree}, compareEntries)
+		if !ok {
+			i, ok = slices.BinarySearchFunc(entries, Entry{Name: name}, compareEntries)
 		}
-		entries, err := r.Tree(found.Hash)
-		i := slices.IndexFunc(entries, func(e Entry) bool { return e.Name == name })
-		if i < 0 {
+		if !ok {
 			return Entry{}, err
 		}
 		found = entries[i]
@@ -158,67 +169,4 @@ func (r *Repo) stageEntries(byName map[string]Entry) Hash {
 		data.Write(entry.Hash[:])
 	}
 	return r.stage(plumbing.TreeObject, data.Bytes())
-}
-
-// Change is a file that differs between two trees.
-type Change struct {
-	Path     string
-	Old, New Entry
-}
-
-// Changes visits each file that differs, in git's order, and reads only the
-// folders that do.
-func (r *Repo) Changes(from, to Hash, visit func(Change) error) error {
-	walk := treeWalk{repo: r, visit: visit}
-	return walk.compare("", from, to, 0)
-}
-
-type treeWalk struct {
-	repo  *Repo
-	visit func(Change) error
-	seen  int
-}
-
-func (w *treeWalk) compare(prefix string, from, to Hash, depth int) error {
-	if from == to {
-		return nil
-	}
-	if depth > maxTreeDepth {
-		return fmt.Errorf("%w: %s is nested more than %d deep", ErrTooLarge, prefix, maxTreeDepth)
-	}
-	olds, err := w.repo.Tree(from)
-	if err != nil {
-		return err
-	}
-	news, err := w.repo.Tree(to)
-	if err != nil {
-		return err
-	}
-	if w.seen += len(olds) + len(news); w.seen > maxTreeEntries {
-		return fmt.Errorf("%w: more than %d files", ErrTooLarge, maxTreeEntries)
-	}
-	for len(olds)+len(news) > 0 {
-		var change Change
-		switch {
-		case len(news) == 0 || len(olds) > 0 && compareEntries(olds[0], news[0]) < 0:
-			change.Old, olds = olds[0], olds[1:]
-		case len(olds) == 0 || compareEntries(olds[0], news[0]) > 0:
-			change.New, news = news[0], news[1:]
-		default:
-			change.Old, change.New, olds, news = olds[0], news[0], olds[1:], news[1:]
-		}
-		if change.Old == change.New {
-			continue
-		}
-		change.Path = prefix + cmp.Or(change.Old.Name, change.New.Name)
-		if change.Old.IsTree() || change.New.IsTree() {
-			err = w.compare(change.Path+"/", change.Old.Hash, change.New.Hash, depth+1)
-		} else {
-			err = w.visit(change)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

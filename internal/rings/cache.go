@@ -11,7 +11,7 @@ import (
 
 // cacheLayout is part of the cache's path. Raising it makes every cache be
 // built anew, which a change to any Card needs.
-const cacheLayout = 1
+const cacheLayout = 2
 
 // Labels of our own. A kind's labels never start with "!".
 const (
@@ -156,13 +156,19 @@ func (s cardSource[T]) Changes(from, to string, put func(index.Doc), remove func
 			return err
 		}
 	}
-	return s.view.repo.Changes(trees[0], trees[1], func(change objects.Change) error {
+	return s.view.repo.Changes(trees[0], trees[1], levels-1, func(change objects.Change) error {
+		if change.Unopened != nil && from != "" {
+			return change.Unopened // the index may hold its files, so it is built anew
+		}
 		path := s.kind.Folder + "/" + change.Path
 		if !change.New.Exists() {
 			remove(path)
 			return nil
 		}
 		doc, err := s.document(path, change.New)
+		if change.Unopened != nil {
+			err = &badRecord{path, change.Unopened}
+		}
 		if err != nil {
 			doc = index.Doc{Key: path, Head: []byte(err.Error()), Labels: []string{badLabel}}
 		}

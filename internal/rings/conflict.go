@@ -65,6 +65,13 @@ func (k *Kind[T]) OpenConflicts(v *View) ([]*Conflict, error) {
 // RecordConflict stores a conflict that a kind's Settle has decided.
 func (tx *Tx) RecordConflict(conflict Conflict) error {
 	conflict.At = tx.Now
+	if len(conflict.Name) > maxNameBytes {
+		conflict.Name = clip(conflict.Name)
+	}
+	// They may come from a bad file of any size, which must not stop the merge.
+	for _, text := range []*string{&conflict.Kind, &conflict.KeptBy, &conflict.LostBy, &conflict.Result} {
+		*text = clip(*text)
+	}
 	_, err := conflicts.Add(tx, &conflict)
 	return err
 }

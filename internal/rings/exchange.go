@@ -65,8 +65,10 @@ func (r *Ring) converse(ctx context.Context, talk func(context.Context, *exchang
 }
 
 // fetch learns the remote's tip, and checks it before anything depends on it.
+// Git's fsck is off: one odd name anywhere in the history would stop every
+// later sync, and no ring is ever checked out. Git still checks each hash.
 func (x *exchange) fetch(ctx context.Context) error {
-	err := x.remote.git.WithEnv("LC_ALL=C").WithOptions("-c", "fetch.fsckObjects=true").Run(ctx,
+	err := x.remote.git.WithEnv("LC_ALL=C").WithOptions("-c", "fetch.fsckObjects=false").Run(ctx,
 		"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance",
 		"--", x.remote.fetchURL, "+"+x.remote.Ref+":"+trackingRef)
 	if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "couldn't find remote ref") {

@@ -21,6 +21,8 @@ const (
 	recordSuffix = ".md"
 	digestLength = 64
 	shardLength  = 2
+	levels       = 3   // FOLDER/SHARD/NAME
+	maxNameBytes = 240 // escaped; with its suffix, a file name on every system
 )
 
 // checkFormat refuses a tree that is not a ring, or is one from the future.
@@ -96,6 +98,6 @@ func splitPath(path string) (folder, name string) {
 	return folder, name
 }
 
-func isDigest(name string) bool {
-	return len(name) == digestLength && strings.Trim(name, "0123456789abcdef") == ""
-}
+func isDigest(name string) bool { return len(name) == digestLength && isHex(name) }
+
+func isHex(name string) bool { return strings.Trim(name, "0123456789abcdef") == "" }

@@ -2,6 +2,7 @@ package rings
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -42,7 +43,7 @@ func (r *Ring) changes(repo *objects.Repo, from, to objects.Hash) ([]Change, err
 		return nil, err
 	}
 	var changes []Change
-	err = repo.Changes(before.Tree, after.Tree, func(file objects.Change) error {
+	err = repo.Changes(before.Tree, after.Tree, levels, func(file objects.Change) error {
 		if file.Path != formatPath {
 			changes = append(changes, r.describe(file))
 		}
@@ -67,7 +68,7 @@ func (r *Ring) describe(file objects.Change) Change {
 
 func newRevision(hash objects.Hash, commit objects.Commit) Revision {
 	subject, _, _ := strings.Cut(commit.Message, "\n")
-	return Revision{Commit: hash.String(), By: commit.Author, At: commit.When, Subject: subject}
+	return Revision{Commit: hash.String(), By: clip(commit.Author), At: commit.When, Subject: clip(subject)}
 }
 
 func firstParent(commit objects.Commit) objects.Hash {
@@ -117,8 +118,14 @@ func (r *Ring) Log(ctx context.Context, limit int) ([]Revision, error) {
 	return Read(r, func(v *View) ([]Revision, error) {
 		hashes, err := v.commits(ctx, "--max-count="+strconv.Itoa(limit))
 		log := make([]Revision, len(hashes))
-		for i := 0; i < len(hashes) && err == nil; i++ {
-			log[i], err = v.revision(hashes[i])
+		for i, hash := range hashes {
+			revision, err := v.revision(hash)
+			if errors.Is(err, objects.ErrTooLarge) {
+				r.Site.Warnf("commit %.12s of the %s ring is not shown in full: %v", hash, r.Scope, err)
+			} else if err != nil {
+				return nil, err
+			}
+			log[i], log[i].Commit = revision, hash.String()
 		}
 		return log, err
 	})
@@ -148,35 +155,36 @@ func (r *Ring) Show(ctx context.Context, rev string) (Revision, error) {
 	}
 	return Read(r, func(v *View) (Revision, error) {
 		revision, err := v.revision(hash)
-		if err == nil {
-			revision.Diff, err = v.diff(revision.Changes...)
-		}
+		revision.Diff = v.diff(revision.Changes...)
 		return revision, err
 	})
 }
 
-func (v *View) diff(changes ...Change) (string, error) {
+func (v *View) diff(changes ...Change) string {
 	var diff strings.Builder
 	for _, change := range changes {
-		names, texts := [2]string{"a/" + change.Path, "b/" + change.Path}, [2]string{}
-		for i, entry := range []objects.Entry{change.before, change.after} {
-			if !entry.Exists() {
-				names[i] = "/dev/null"
-				continue
-			}
-			data, err := v.repo.Blob(entry.Hash)
-			if err != nil {
-				return "", err
-			}
-			texts[i] = string(data)
-		}
-		if strings.Contains(texts[0], "\x00") || strings.Contains(texts[1], "\x00") {
-			fmt.Fprintf(&diff, "Binary files %s and %s differ\n", names[0], names[1])
+		diff.WriteString(v.diffFile(change))
+	}
+	return diff.String()
+}
+
+func (v *View) diffFile(change Change) string {
+	names, texts := [2]string{"a/" + change.Path, "b/" + change.Path}, [2]string{}
+	for i, entry := range []objects.Entry{change.before, change.after} {
+		if !entry.Exists() {
+			names[i] = "/dev/null"
 			continue
 		}
-		diff.WriteString(objects.UnifiedDiff(names[0], names[1], texts[0], texts[1]))
+		data, err := v.content(change.Path, entry)
+		if err != nil {
+			return fmt.Sprintf("%s is not shown: %v\n", clip(names[i]), err)
+		}
+		texts[i] = string(data)
 	}
-	return diff.String(), nil
+	if strings.Contains(texts[0], "\x00") || strings.Contains(texts[1], "\x00") {
+		return fmt.Sprintf("Binary files %s and %s differ\n", names[0], names[1])
+	}
+	return objects.UnifiedDiff(names[0], names[1], texts[0], texts[1])
 }
 
 // History returns each version of a record with its diff, the latest first.
@@ -202,9 +210,7 @@ func (k *Kind[T]) History(ctx context.Context, v *View, name string) ([]Revision
 		}
 		revision := newRevision(hash, commit)
 		revision.Changes = []Change{v.Ring.describe(objects.Change{Path: path, Old: versions[1], New: versions[0]})}
-		if revision.Diff, err = v.diff(revision.Changes...); err != nil {
-			return nil, err
-		}
+		revision.Diff = v.diff(revision.Changes...)
 		history = append(history, revision)
 	}
 	return history, nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/bashy/bashy/internal/rings/internal/record"
 )
@@ -67,6 +68,20 @@ type layout struct {
 
 func (l layout) path(name string) string {
 	return l.folder + "/" + shardOf(l.naming, name) + "/" + escapeName(name) + recordSuffix
+}
+
+// checkPath refuses a file of the kind's folder that no name would lead to.
+func (l layout) checkPath(path string) error {
+	_, name := splitPath(path)
+	switch {
+	case name == "" || len(escapeName(name)) > maxNameBytes || !utf8.ValidString(name):
+		return fmt.Errorf("the name of a %s must be 1 to %d bytes of UTF-8", l.name, maxNameBytes)
+	case l.naming != ByName && (len(name) < IDLength || !isHex(name)):
+		return fmt.Errorf("the name of a %s must be %d or more hexadecimal digits", l.name, IDLength)
+	case l.path(name) != path:
+		return fmt.Errorf("a %s of that name belongs at %s", l.name, l.path(name))
+	}
+	return nil
 }
 
 func (k *Kind[T]) layout() layout { return layout{k.Name, k.Folder, k.Naming} }

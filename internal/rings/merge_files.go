@@ -3,6 +3,7 @@ package rings
 import (
 	"bytes"
 	"cmp"
+	"strings"
 
 	"github.com/bashy/bashy/internal/objects"
 	"github.com/bashy/bashy/internal/rings/internal/record"
@@ -10,7 +11,7 @@ import (
 
 // apply makes in the transaction the changes that lead from one tree to another.
 func (tx *Tx) apply(from, to objects.Hash) (found []Conflict, err error) {
-	err = tx.repo.Changes(from, to, func(change objects.Change) error {
+	err = tx.repo.Changes(from, to, levels, func(change objects.Change) error {
 		ours, err := tx.entry(change.Path)
 		switch {
 		case err != nil, ours.Hash == change.New.Hash:
@@ -78,11 +79,24 @@ type fileVersion struct {
 	record record.Record
 }
 
-// keepWhole decides between files that cannot be merged: a good record beats
-// a bad one, any file beats a removal, and otherwise the greater hash wins.
+// rank orders what cannot be merged at a path: a folder that may hold good
+// records, then a good record, then the rest.
+func (f fileVersion) rank(path string) int {
+	switch {
+	case f.entry.IsTree() && strings.Count(path, "/") < levels-1:
+		return 2
+	case len(f.record.Fields) > 0:
+		return 1
+	}
+	return 0
+}
+
+// keepWhole decides between ours and theirs where they cannot be merged: by
+// rank, then by the greater hash, so that any file beats a removal. Of two
+// folders ours stays, since theirs is one that could not be opened.
 func (tx *Tx) keepWhole(about Conflict, path string, kept, lost fileVersion) Conflict {
-	quality := min(len(kept.record.Fields), 1) - min(len(lost.record.Fields), 1)
-	if cmp.Or(quality, bytes.Compare(kept.entry.Hash[:], lost.entry.Hash[:])) < 0 {
+	folders := kept.entry.IsTree() && lost.entry.IsTree()
+	if !folders && cmp.Or(kept.rank(path)-lost.rank(path), bytes.Compare(kept.entry.Hash[:], lost.entry.Hash[:])) < 0 {
 		kept, lost = lost, kept
 	}
 	tx.edits[path] = kept.entry
@@ -97,13 +111,8 @@ func (tx *Tx) keepWhole(about Conflict, path string, kept, lost fileVersion) Con
 
 // showField is enough of a value to recognise it by. The whole is in history.
 func showField(from record.Record, key string) string {
-	const longest = 200
 	if key == record.BodyKey {
 		return ""
 	}
-	shown := []rune(cmp.Or(from.Fields.Text(key), string(from.Fields[key]), "nothing"))
-	if len(shown) > longest {
-		shown = append(shown[:longest], '…')
-	}
-	return string(shown)
+	return clip(cmp.Or(from.Fields.Text(key), string(from.Fields[key]), "nothing"))
 }

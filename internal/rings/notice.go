@@ -18,7 +18,7 @@ func (r *Ring) HasNoticed(kind string) bool { return r.hasVerdict(noticed, kind)
 
 func (r *Ring) noticeKindsOf(changes []Change) error {
 	for i, change := range changes {
-		if i > 0 && change.Kind == changes[i-1].Kind {
+		if folder, _ := splitPath(change.Path); r.Site.kindIn(folder) == nil || i > 0 && change.Kind == changes[i-1].Kind {
 			continue
 		}
 		if err := r.Notice(change.Kind); err != nil {

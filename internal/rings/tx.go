@@ -205,10 +205,9 @@ func (k *Kind[T]) Remove(tx *Tx, name string) {
 }
 
 func (k *Kind[T]) checkName(name string) error {
-	const longest = 240 // with its suffix, a file name on every system
 	switch {
-	case name == "" || len(escapeName(name)) > longest:
-		return fault.Usage("the name of a %s must have 1 to %d bytes", k.Name, longest).Hintf("choose another")
+	case name == "" || len(escapeName(name)) > maxNameBytes:
+		return fault.Usage("the name of a %s must have 1 to %d bytes", k.Name, maxNameBytes).Hintf("choose another")
 	case Redact(name) != name:
 		return fault.Usage("the name of this %s holds a secret", k.Name).Hintf("choose another")
 	}

@@ -34,12 +34,12 @@ func (r *Ring) Verify(ctx context.Context) (files int, damage []Damage, err erro
 		return 0, nil, err
 	}
 	files, err = Read(r, func(v *View) (files int, err error) {
-		err = v.repo.Changes(objects.Hash{}, v.root, func(file objects.Change) error {
+		err = v.repo.Changes(objects.Hash{}, v.root, levels, func(file objects.Change) error {
 			if file.Path == formatPath {
 				return nil
 			}
-			if err := v.verifyFile(file.Path, file.New); err != nil {
-				damage = append(damage, Damage{file.Path, err.Error()})
+			if err := v.verifyFile(file); err != nil {
+				damage = append(damage, Damage{clip(file.Path), err.Error()})
 			}
 			files++
 			return nil
@@ -52,13 +52,21 @@ func (r *Ring) Verify(ctx context.Context) (files int, damage []Damage, err erro
 	return files, damage, err
 }
 
-func (v *View) verifyFile(path string, entry objects.Entry) error {
-	data, err := v.repo.Blob(entry.Hash)
+func (v *View) verifyFile(file objects.Change) error {
+	if file.Unopened != nil {
+		return file.Unopened
+	}
+	data, err := v.content(file.Path, file.New)
 	if err != nil {
 		return err
 	}
-	folder, name := splitPath(path)
+	folder, name := splitPath(file.Path)
 	kind := v.Ring.Site.kindIn(folder)
+	if kind != nil {
+		if err := kind.layout().checkPath(file.Path); err != nil {
+			return err
+		}
+	}
 	byContent := kind == nil && isDigest(name) || kind != nil && kind.layout().naming == ByContent
 	if byContent && objects.Digest(data) != name {
 		return errors.New("its content does not match its name")
@@ -75,9 +83,6 @@ func (v *View) verifyFile(path string, entry objects.Entry) error {
 	}
 	if kind == nil {
 		return nil
-	}
-	if want := kind.layout().path(name); want != path {
-		return fmt.Errorf("it belongs at %s", want)
 	}
 	return kind.check(name, stored)
 }

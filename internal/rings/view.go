@@ -22,6 +22,7 @@ type View struct {
 	root    objects.Hash
 	edits   map[string]objects.Entry // a transaction's writes, by path
 	indexes map[string]*index.Index  // by folder
+	copies  copies
 }
 
 // Read runs a function on the ring as it is now.
@@ -50,7 +51,10 @@ func (r *Ring) viewAt(repo *objects.Repo, tip objects.Hash) (*View, error) {
 	if err := checkFormat(repo, commit.Tree, fmt.Sprintf("the %s ring at %s", r.Scope, r.Dir)); err != nil {
 		return nil, err
 	}
-	return &View{Ring: r, repo: repo, root: commit.Tree, edits: map[string]objects.Entry{}, indexes: map[string]*index.Index{}}, nil
+	return &View{
+		Ring: r, repo: repo, root: commit.Tree,
+		edits: map[string]objects.Entry{}, indexes: map[string]*index.Index{}, copies: copies{first: map[objects.Hash]firstCopy{}},
+	}, nil
 }
 
 func (v *View) entry(path string) (objects.Entry, error) {
@@ -66,14 +70,16 @@ type badRecord struct {
 	cause error
 }
 
-func (b *badRecord) Error() string { return fmt.Sprintf("%s is a bad record: %v", b.path, b.cause) }
+func (b *badRecord) Error() string {
+	return fmt.Sprintf("%s is a bad record: %v", clip(b.path), b.cause)
+}
 
 // parse reads the record in a blob. The zero Record stands for an absent one.
 func (v *View) parse(path string, entry objects.Entry) (record.Record, error) {
-	if !entry.Exists() || entry.IsTree() {
+	if !entry.Exists() {
 		return record.Record{}, nil
 	}
-	data, err := v.repo.Blob(entry.Hash)
+	data, err := v.content(path, entry)
 	if err != nil {
 		return record.Record{}, &badRecord{path, err}
 	}
@@ -94,14 +100,14 @@ func (v *View) stored(path string) (record.Record, error) {
 
 // load reads a file that was found in the kind's folder. Its error is a *badRecord.
 func (k *Kind[T]) load(v *View, path string, entry objects.Entry) (*T, record.Record, error) {
-	_, name := splitPath(path)
-	if want := k.layout().path(name); want != path {
-		return nil, record.Record{}, &badRecord{path, fmt.Errorf("a %s of that name belongs at %s", k.Name, want)}
+	if err := k.layout().checkPath(path); err != nil && entry.IsFile() {
+		return nil, record.Record{}, &badRecord{path, err}
 	}
 	stored, err := v.parse(path, entry)
 	if err != nil {
 		return nil, stored, err
 	}
+	_, name := splitPath(path)
 	value, err := k.decode(name, stored)
 	if err != nil {
 		return nil, stored, &badRecord{path, err}
@@ -113,7 +119,7 @@ func (k *Kind[T]) load(v *View, path string, entry objects.Entry) (*T, record.Re
 func (k *Kind[T]) Get(v *View, name string) (*T, error) {
 	path := k.layout().path(name)
 	entry, err := v.entry(path)
-	if err != nil || !entry.Exists() || entry.IsTree() {
+	if err != nil || !entry.Exists() {
 		return nil, err
 	}
 	value, _, err := k.load(v, path, entry)
@@ -183,7 +189,7 @@ func (k *Kind[T]) names(v *View, prefix string) ([]string, error) {
 	}
 	var names []string
 	err := v.walk(folder, func(path string, _ objects.Entry) error {
-		if _, name := splitPath(path); strings.HasPrefix(name, prefix) {
+		if _, name := splitPath(path); strings.HasPrefix(name, prefix) && len(name) <= maxNameBytes {
 			names = append(names, name)
 		}
 		return nil
@@ -200,7 +206,7 @@ func (v *View) walk(folder string, visit func(path string, entry objects.Entry) 
 	}
 	written := maps.Clone(v.edits) // visit may write more
 	if top.IsTree() {
-		err = v.repo.Changes(objects.Hash{}, top.Hash, func(change objects.Change) error {
+		err = v.repo.Changes(objects.Hash{}, top.Hash, levels-1-strings.Count(folder, "/"), func(change objects.Change) error {
 			path := folder + "/" + change.Path
 			if _, edited := written[path]; edited {
 				return nil

@@ -28,13 +28,13 @@ func Export(ring *rings.Ring, dir string) (Exported, error) {
 		if err := os.MkdirAll(filepath.Join(dir, pagesFolder), 0o777); err != nil {
 			return count, errExport(err)
 		}
+		names := fileNames(all)
 		for _, page := range all {
 			file, err := pages.Export(v, page.Slug)
 			if err != nil {
 				return count, err
 			}
-			// A slug from another copy of the ring may be anything, "../x" included.
-			if err := os.WriteFile(filepath.Join(dir, pagesFolder, slugOfName(page.Slug)+".md"), file, 0o666); err != nil {
+			if err := os.WriteFile(filepath.Join(dir, pagesFolder, names[page.Slug]+".md"), file, 0o666); err != nil {
 				return count, errExport(err)
 			}
 			count.Pages++
@@ -42,6 +42,18 @@ func Export(ring *rings.Ring, dir string) (Exported, error) {
 		count.Relations, err = exportGraph(v, filepath.Join(dir, graphFile))
 		return count, err
 	})
+}
+
+// fileNames gives each slug a name of its own. One from another copy of the
+// ring may be anything: "../x", or another's but for its letter case.
+func fileNames(all []*Page) map[string]string {
+	names := make(map[string]string, len(all))
+	for _, page := range all {
+		if names[page.Slug] = slugOfName(page.Slug); names[page.Slug] != page.Slug {
+			names[page.Slug] = cutSlug(names[page.Slug], "-"+shortDigest(page.Slug)[:6])
+		}
+	}
+	return names
 }
 
 func exportGraph(v *rings.View, path string) (int, error) {

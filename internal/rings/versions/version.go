@@ -99,6 +99,7 @@ func (t Target) Load(v *rings.View, digest string) (Version, error) {
 	if !ours || strings.Count(listing, "\n") > maxFiles {
 		return version, fmt.Errorf("%.12s is not a version of the %s %s", digest, t.Kind, t.Name)
 	}
+	size := 0
 	for line := range strings.Lines(listing) {
 		var asset, path string
 		var mode rune
@@ -108,6 +109,9 @@ func (t Target) Load(v *rings.View, digest string) (Version, error) {
 		data, err := v.Asset(asset)
 		if err != nil {
 			return version, err
+		}
+		if size += len(data); size > maxBytes {
+			return version, errTooMuch()
 		}
 		version.Files[path] = File{data, mode == 'x'}
 	}

@@ -111,11 +111,16 @@ func mergeSets(base, a, b json.RawMessage) (merged json.RawMessage, ok bool) {
 		if value != nil && json.Unmarshal(value, &sets[i]) != nil {
 			return nil, false
 		}
+		slices.Sort(sets[i])
+	}
+	has := func(set int, member string) bool {
+		_, found := slices.BinarySearch(sets[set], member)
+		return found
 	}
 	members := slices.Compact(slices.Sorted(slices.Values(slices.Concat(sets[1], sets[2]))))
 	members = slices.DeleteFunc(members, func(member string) bool {
-		inBoth := slices.Contains(sets[1], member) && slices.Contains(sets[2], member)
-		return !inBoth && slices.Contains(sets[0], member)
+		inBoth := has(1, member) && has(2, member)
+		return !inBoth && has(0, member)
 	})
 	if len(members) == 0 {
 		return nil, true
