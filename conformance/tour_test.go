@@ -22,3 +22,13 @@ func TestTheTour(t *testing.T) {
 		t.Errorf("the tour changed the home or the repository: %s", left)
 	}
 }
+
+func TestTheFleetInTheReadmesPicture(t *testing.T) {
+	script, err := filepath.Abs("../examples/fleet.sh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if output := newProject(t).Bashy(script); strings.Count(output, "landed on main") != 5 {
+		t.Errorf("not all five landed:\n%s", output)
+	}
+}

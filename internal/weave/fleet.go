@@ -19,13 +19,31 @@ type Fleet struct {
 	Size    int // agents at once
 	Retries int // how often a conflict or a failed gate is handed back
 	// Report hears of each step as it happens, from any goroutine. It may be nil.
-	Report func(id, title, step string)
+	Report func(Step)
 }
 
-func (f Fleet) report(issue *work.Todo, format string, args ...any) {
+// Step is something that has happened to an issue in a fleet.
+type Step struct {
+	ID, Title string
+	What      string // Started, HandedBack, Landed or Failed
+	Detail    string
+}
+
+// The steps that are no state of a workspace.
+const (
+	Started    = "started"
+	HandedBack = "handed back"
+)
+
+func (f Fleet) report(issue *work.Todo, what, detail string) {
 	if f.Report != nil {
-		f.Report(issue.ID, issue.Title, fmt.Sprintf(format, args...))
+		f.Report(Step{issue.ID, issue.Title, what, detail})
 	}
+}
+
+// reportFault leaves out the issue's id, which the step has.
+func (f Fleet) reportFault(issue *work.Todo, what string, err error) {
+	f.report(issue, what, strings.TrimLeft(strings.TrimPrefix(oneLine(fault.From(err).Message), "issue "+issue.ID), ": "))
 }
 
 // Run works the ready list to its end, landing each result, which may make
@@ -89,17 +107,17 @@ func (w *Weave) workIssue(ctx context.Context, fleet Fleet, issue work.Item, swe
 	began, outcome := time.Now(), Outcome{ID: issue.ID, Title: issue.Title}
 	s, err := w.openShift(ctx, fleet.Plan, issue)
 	if err != nil {
-		fleet.report(issue.Todo, "did not start: %v", err)
+		fleet.reportFault(issue.Todo, Failed, err)
 		return outcome.ended(nil, began, err)
 	}
 	outcome.Attempts, err = w.workUntilLanded(ctx, fleet, s)
 	s.end()
 	if err != nil {
 		s.lease.Release()
-		fleet.report(issue.Todo, "failed: %s", oneLine(fault.From(err).Message))
+		fleet.reportFault(issue.Todo, Failed, err)
 		return outcome.ended(s.dossier, began, err)
 	}
-	fleet.report(issue.Todo, "landed as %.12s", s.Landed)
+	fleet.report(issue.Todo, Landed, fmt.Sprintf("as %.12s", s.Landed))
 	sweeper.clearAway(ctx, s.tenancy)
 	return outcome.ended(s.dossier, began, nil)
 }
@@ -136,7 +154,7 @@ func (w *Weave) workUntilLanded(ctx context.Context, fleet Fleet, s *shift) (att
 		return 0, err
 	}
 	defer log.Close()
-	fleet.report(s.issue, "started by %s", s.Holder)
+	fleet.report(s.issue, Started, "by "+s.Holder)
 	for feedback := ""; ; {
 		attempts++
 		if err := w.runAgent(ctx, s, feedback); err != nil {
@@ -150,7 +168,7 @@ func (w *Weave) workUntilLanded(ctx context.Context, fleet Fleet, s *shift) (att
 		if !mendable || attempts > fleet.Retries {
 			return attempts, errors.Join(err, w.enter(s.dossier, Failed, s.Detail))
 		}
-		fleet.report(s.issue, "handed back: %s", oneLine(fault.From(err).Message))
+		fleet.reportFault(s.issue, HandedBack, err)
 		fmt.Fprintf(log, "bashy weave: handed back: %s\n", fault.From(err).Message)
 		if feedback, err = w.handBack(ctx, s.dossier, rejected); err != nil {
 			return attempts, err

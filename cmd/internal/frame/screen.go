@@ -129,8 +129,14 @@ func (s *Screen) Flush() error {
 }
 
 // Note prints one line on standard error.
-func (s *Screen) Note(format string, args ...any) {
-	s.writeErr(escape(fmt.Sprintf(format, args...), "") + "\n")
+func (s *Screen) Note(format string, args ...any) { s.StyledNote(Plain, format, args...) }
+
+// StyledNote is a Note that a terminal shows in the given style.
+func (s *Screen) StyledNote(style Style, format string, args ...any) {
+	if !s.errTerminal {
+		style = Plain
+	}
+	s.writeErr(s.paint(style, escape(fmt.Sprintf(format, args...), "")) + "\n")
 }
 
 // NoteText prints any number of lines on standard error.
