@@ -12,7 +12,7 @@ const module = "github.com/bashy/bashy/"
 // layers is the folders, each of which may import only itself and those after
 // it. "internal" stands for the small packages there that are not named.
 var layers = []string{"cmd", "internal/weave", "internal/dag", "internal/shape", "internal/certificates",
-	"internal/rings", "internal", "shell", "internal/objects"}
+	"internal/rings", "internal", "shell", "internal/objects", "internal/platform"}
 
 func layerOf(importPath string) string {
 	folders := strings.Split(strings.TrimPrefix(importPath, module), "/")
@@ -35,7 +35,7 @@ func TestImportsPointOneWay(t *testing.T) {
 			to, ours := layerOf(imported), strings.HasPrefix(imported, module)
 			switch {
 			case from == "conformance" || from == "examples":
-			case ours && (slices.Index(layers, to) < slices.Index(layers, from) || from == "shell" && to != from || !slices.Contains(layers, from)),
+			case ours && (slices.Index(layers, to) < slices.Index(layers, from) || from == "shell" && to == "internal/objects" || !slices.Contains(layers, from)),
 				strings.HasPrefix(imported, "github.com/go-git/") && from != "internal/objects",
 				strings.HasPrefix(imported, "github.com/alecthomas/kong") && from != "cmd":
 				t.Errorf("%s imports %s", paths[0], imported)

@@ -1,6 +1,6 @@
 // Package shell is a drop-in for Bash 5.3, with its common tools in process.
 //
-// It imports nothing else of the project: verbs and registered commands reach
+// Of the rest of the project it imports only platform: verbs and registered commands reach
 // it through a Host.
 package shell
 

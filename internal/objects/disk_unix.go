@@ -8,8 +8,6 @@ import (
 	"syscall"
 )
 
-func rename(from, to string) error { return os.Rename(from, to) }
-
 // syncDir makes a folder's entries durable, on file systems that can.
 func syncDir(path string) error {
 	dir, err := os.Open(path)

@@ -19,6 +19,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/bashy/bashy/internal/platform"
 )
 
 // packThreshold is the number of objects from which one pack, with its two
@@ -224,7 +226,7 @@ func writeDurably(dir, prefix string, write func(io.Writer) (name string, err er
 		err = buffered.Flush()
 	}
 	if err = syncAndClose(file, err); err == nil {
-		err = rename(file.Name(), filepath.Join(dir, name))
+		err = platform.Rename(file.Name(), filepath.Join(dir, name))
 	}
 	if err != nil {
 		os.Remove(file.Name())

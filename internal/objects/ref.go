@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/bashy/bashy/internal/platform"
 )
 
 // Branch is the one branch that a ring has.
@@ -24,7 +26,7 @@ var errMoved = errors.New("the branch moved")
 // goes first, because git pack-refs removes it only after packing it.
 func (r *Repo) Ref(name string) (Hash, error) {
 	path := filepath.Join(r.dir, filepath.FromSlash(name))
-	loose, err := os.ReadFile(path)
+	loose, err := platform.ReadFile(path)
 	if err == nil {
 		h, err := ParseHash(strings.TrimSpace(string(loose)))
 		if err != nil {
@@ -35,7 +37,7 @@ func (r *Repo) Ref(name string) (Hash, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return Hash{}, err
 	}
-	packed, err := os.ReadFile(filepath.Join(r.dir, "packed-refs"))
+	packed, err := platform.ReadFile(filepath.Join(r.dir, "packed-refs"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Hash{}, err
 	}
@@ -68,11 +70,11 @@ func (f branchFiles) clearDeadWriter() error {
 		return err
 	}
 	if lock, err := os.Stat(f.lock); err == nil && os.SameFile(lock, pending) {
-		if err := os.Remove(f.lock); err != nil {
+		if err := platform.Remove(f.lock); err != nil {
 			return err
 		}
 	}
-	return os.Remove(f.pending)
+	return platform.Remove(f.pending)
 }
 
 // moveBranch is a compare-and-swap that respects git's lock.
@@ -93,7 +95,7 @@ func (r *Repo) moveBranch(ctx context.Context, from, to Hash) error {
 	if current != from {
 		return errMoved
 	}
-	if err := rename(files.lock, files.ref); err != nil {
+	if err := platform.Rename(files.lock, files.ref); err != nil {
 		return err
 	}
 	return syncDir(filepath.Dir(files.ref))

@@ -1,5 +1,5 @@
 // Package process finds and controls the programs that verbs start. It imports
-// only environ.
+// only environ and platform.
 package process
 
 import (
@@ -8,15 +8,16 @@ import (
 	"path/filepath"
 
 	"github.com/bashy/bashy/internal/environ"
+	"github.com/bashy/bashy/internal/platform"
 )
 
 // Find resolves a program's name as seen from dir, by the PATH in env.
 func Find(name, dir string, env environ.Env) (string, error) {
 	if filepath.Base(name) != name {
-		return exec.LookPath(Resolve(dir, name))
+		return platform.FindProgram(Resolve(dir, name))
 	}
 	for _, folder := range filepath.SplitList(env.Get("PATH")) {
-		if path, err := exec.LookPath(Resolve(dir, filepath.Join(folder, name))); err == nil {
+		if path, err := platform.FindProgram(Resolve(dir, filepath.Join(folder, name))); err == nil {
 			return path, nil
 		}
 	}
@@ -25,7 +26,7 @@ func Find(name, dir string, env environ.Env) (string, error) {
 
 // Resolve makes absolute a path that is relative to dir.
 func Resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
+	if path = platform.SystemPath(dir, path); filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell"
 	"github.com/bashy/bashy/shell/internal/interp"
 	"github.com/bashy/bashy/shell/internal/tool"
@@ -237,7 +238,7 @@ func (r *rehearsal) namesChangedFile(call *tool.Call) string {
 }
 
 func resolve(dir, name string) string {
-	if filepath.IsAbs(name) {
+	if name = platform.SystemPath(dir, name); filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(dir, name)

@@ -1,5 +1,6 @@
 // Package userland is bashy's own set of GNU-compatible tools, which the shell
-// runs in process. Of the project it imports only the shell's internal packages.
+// runs in process. Of the project it imports only the shell's internal packages
+// and platform.
 package userland
 
 import (
@@ -11,6 +12,11 @@ import (
 // Lookup gives the tool of that name, or nil.
 func Lookup(name string) tool.Func {
 	for _, declared := range tools {
+		if declared.Name == name {
+			return declared.Run
+		}
+	}
+	for _, declared := range localTools {
 		if declared.Name == name {
 			return declared.Run
 		}

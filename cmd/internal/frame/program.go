@@ -12,6 +12,7 @@ import (
 	"github.com/bashy/bashy/internal/environ"
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/internal/objects"
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/internal/process"
 	"github.com/bashy/bashy/internal/rings"
 	"github.com/bashy/bashy/shell"
@@ -73,7 +74,7 @@ func (p *Program) isMistyped(word string) bool {
 // Main runs the verb in os.Args as the whole process.
 func (p *Program) Main() int {
 	dir, err := os.Getwd()
-	in := shell.Invocation{Args: os.Args[1:], Env: os.Environ(), Dir: dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	in := shell.Invocation{Args: os.Args[1:], Env: platform.Environ(dir, os.Environ()), Dir: dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	if err != nil {
 		call := p.newCall(context.Background(), in, wholeProcess)
 		return call.finish("", nil, fault.Precondition("the current directory is gone: %w", err).Hintf("cd to one that exists"))

@@ -1,13 +1,14 @@
-// Package glob expands a pattern to the paths that match it. It imports pattern and sys.
+// Package glob expands a pattern to the paths that match it. It imports pattern, sys and platform.
 package glob
 
 import (
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/pattern"
+	"github.com/bashy/bashy/shell/internal/sys"
 )
 
 // Options are the shell's settings for pathname expansion.
@@ -89,7 +90,7 @@ func split(text string, flags pattern.Flags) []string {
 }
 
 func (o *Options) isDir(path string) bool {
-	info, err := os.Stat(o.Resolve(path))
+	info, err := sys.Stat(o.Resolve(path))
 	return err == nil && info.IsDir()
 }
 
@@ -97,12 +98,12 @@ func (o *Options) entries(dir string) []fs.DirEntry {
 	if o.Stopped() {
 		return nil
 	}
-	f, err := os.Open(o.Resolve(dir + "."))
+	f, err := sys.Open(o.Resolve(dir + "."))
 	if err != nil {
 		return nil
 	}
 	defer f.Close()
-	entries, _ := f.ReadDir(-1) // what could not be read does not match
+	entries, _ := platform.ReadDir(f) // what could not be read does not match
 	return entries
 }
 
@@ -114,7 +115,7 @@ func (o *Options) matches(paths []string, dir, component string, last bool) []st
 	if !pattern.HasWildcard(component, o.Flags) {
 		path := dir + pattern.Unescape(component)
 		if last {
-			if _, err := os.Lstat(o.Resolve(path)); err != nil || path == "" {
+			if _, err := sys.Lstat(o.Resolve(path)); err != nil || path == "" {
 				return paths
 			}
 		}

@@ -3,7 +3,6 @@ package glob
 import (
 	"cmp"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +38,7 @@ func (o *Options) sortKey(path, order string) int64 {
 		}
 		return math.MaxInt64
 	}
-	info, err := os.Stat(o.Resolve(path))
+	info, err := sys.Stat(o.Resolve(path))
 	if err != nil {
 		return -1
 	}

@@ -228,9 +228,9 @@ func (sh *Shell) unaryTest(op, operand string) bool {
 	case 'w':
 		return sys.CanAccess(sh.path(operand), sys.Writable)
 	case 'x':
-		return sys.CanAccess(sh.path(operand), sys.Executable)
+		return sys.CanAccess(sh.path(sh.programAt(operand)), sys.Executable)
 	case 'h', 'L':
-		info, err := os.Lstat(sh.path(operand))
+		info, err := sys.Lstat(sh.path(operand))
 		return err == nil && info.Mode()&fs.ModeSymlink != 0
 	}
 	info := sh.stat(operand)
@@ -260,9 +260,9 @@ func fileTest(letter byte, info fs.FileInfo) bool {
 	case 'k':
 		return mode&fs.ModeSticky != 0
 	case 'O':
-		return sys.DetailsOf(info).UID == os.Geteuid()
+		return sys.DetailsOf(info).UID == sys.UserID()
 	case 'G':
-		return sys.DetailsOf(info).GID == os.Getegid()
+		return sys.DetailsOf(info).GID == sys.GroupID()
 	case 'N':
 		return info.ModTime().After(sys.DetailsOf(info).Accessed)
 	}

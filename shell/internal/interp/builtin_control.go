@@ -3,7 +3,6 @@ package interp
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -199,7 +198,7 @@ func builtinExec(sh *Shell, args []string) int {
 		return sh.failf("restricted")
 	}
 	path, env := sh.findAndRemember(args[0]), sh.environ()
-	if path == "" || !sh.isExecutable(path) {
+	if path == "" || !sh.isExecutable(path) && (!onWindows || !sh.unaryTest("-f", path)) { // there chmod +x leaves no mark
 		return sh.execFailed(args, path)
 	}
 	if args = slices.Clone(args); f.has('a') {
@@ -217,7 +216,7 @@ func builtinExec(sh *Shell, args []string) int {
 
 func (sh *Shell) execFailed(args []string, path string) int {
 	status, handled := sh.runInternal(args, path)
-	switch _, err := os.Stat(sh.path(path)); {
+	switch _, err := sys.Stat(sh.path(path)); {
 	case handled:
 		sh.endAs(sys.Exit{Status: status})
 	case path == "":

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/sys"
 )
 
@@ -58,8 +59,8 @@ func builtinCd(sh *Shell, args []string) int {
 // searchDirectory applies CDPATH and cdable_vars. found says that one of them supplied the answer.
 func (sh *Shell) searchDirectory(name string) (dir string, found bool) {
 	first, _, _ := strings.Cut(name, "/")
-	if searchPath, _ := sh.get("CDPATH"); searchPath != "" && first != "" && first != "." && first != ".." {
-		for _, parent := range filepath.SplitList(searchPath) {
+	if searchPath, _ := sh.get("CDPATH"); searchPath != "" && !isAbsolute(name) && first != "" && first != "." && first != ".." {
+		for _, parent := range platform.SplitList(searchPath) {
 			if dir = joinPath(cmp.Or(parent, "."), name); sh.isDirectory(dir) {
 				return dir, parent != ""
 			}
@@ -76,7 +77,7 @@ func (sh *Shell) searchDirectory(name string) (dir string, found bool) {
 func (sh *Shell) changeDirectory(dir string, physical bool) error {
 	logical, ok := sh.logicalPath(dir)
 	if info, known := sh.rehearsedStat(logical); ok && known && info != nil && info.IsDir() {
-		sh.Dir, sh.LogicalDir = logical, logical
+		sh.Dir, sh.LogicalDir = platform.SystemPath(sh.Dir, logical), logical
 		return nil
 	}
 	if ok && !physical && sh.isDirectory(logical) {
@@ -84,7 +85,7 @@ func (sh *Shell) changeDirectory(dir string, physical bool) error {
 	} else {
 		logical = ""
 	}
-	if _, err := os.Stat(sh.path(dir) + "/."); err != nil { // which needs leave to search it
+	if _, err := sys.Stat(sh.path(dir) + "/."); err != nil { // which needs leave to search it
 		return err
 	}
 	if sh.isRoot && sh.inProcessDir {
@@ -93,7 +94,7 @@ func (sh *Shell) changeDirectory(dir string, physical bool) error {
 		}
 		sh.findDirectory("cd")
 	} else {
-		if !isAbsolute(dir) {
+		if dir = platform.SystemPath(sh.Dir, dir); !isAbsolute(dir) {
 			dir = joinPath(sh.Dir, dir)
 		}
 		resolved, err := filepath.EvalSymlinks(dir)
@@ -102,13 +103,13 @@ func (sh *Shell) changeDirectory(dir string, physical bool) error {
 		}
 		sh.Dir, sh.inProcessDir = filepath.ToSlash(resolved), false
 	}
-	sh.LogicalDir = cmp.Or(logical, sh.Dir)
+	sh.LogicalDir = cmp.Or(logical, platform.ShellPath(sh.Dir))
 	return nil
 }
 
 // logicalPath resolves each ".." in the text, provided that what precedes it is a directory.
 func (sh *Shell) logicalPath(dir string) (string, bool) {
-	if dir = filepath.ToSlash(dir); !isAbsolute(dir) {
+	if dir = platform.ShellPath(dir); !isAbsolute(dir) {
 		dir = joinPath(sh.LogicalDir, dir)
 	}
 	for i := range len(dir) {
@@ -127,10 +128,16 @@ func (sh *Shell) recordDirectory() bool {
 }
 
 func builtinPwd(sh *Shell, args []string) int {
-	f, _, ok := sh.parseFlags(args, "LP")
+	letters := "LP"
+	if onWindows {
+		letters += "W"
+	}
+	f, _, ok := sh.parseFlags(args, letters)
 	switch {
 	case !ok:
 		return 2
+	case f.has('W'):
+		return sh.printf("%s\n", sh.Dir)
 	case !sh.physical(&f) && isAbsolute(sh.LogicalDir):
 		return sh.printf("%s\n", sh.LogicalDir)
 	case !sh.isDirectory(sh.Dir) || !isAbsolute(sh.Dir):
@@ -138,7 +145,7 @@ func builtinPwd(sh *Shell, args []string) int {
 			sys.Describe(syscall.ENOENT) + "\n")
 		return 1
 	}
-	return sh.printf("%s\n", sh.Dir)
+	return sh.printf("%s\n", platform.ShellPath(sh.Dir))
 }
 
 // directories returns the directory stack, starting with the working directory.

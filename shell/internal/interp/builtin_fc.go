@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"crypto/rand"
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/history"
 	"github.com/bashy/bashy/shell/internal/quote"
 	"github.com/bashy/bashy/shell/internal/source"
@@ -156,7 +157,7 @@ func (sh *Shell) editorCommand(variable string) string {
 
 func (sh *Shell) editAndRun(editor, text string) int {
 	dir, _ := sh.get("TMPDIR")
-	name := filepath.Join(cmp.Or(dir, os.TempDir()), "bash-fc."+rand.Text())
+	name := path.Join(cmp.Or(dir, platform.ShellPath(os.TempDir())), "bash-fc."+rand.Text())
 	if err := sh.writePrivate(sh.path(name), os.O_EXCL, []byte(text)); err != nil {
 		return sh.failf("%s: cannot open temp file: %s", name, sys.Describe(err))
 	}

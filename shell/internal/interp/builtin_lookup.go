@@ -62,8 +62,8 @@ func (sh *Shell) fileMeanings(name string, q inquiry) (found []meaning) {
 	file := func(path string) meaning { return meaning{"file", path, name + " is " + path} }
 	switch entry, hashed := sh.tables.hashed.value[name]; {
 	case hasSlash(name):
-		if sh.isExecutable(name) {
-			found = append(found, file(name))
+		if path := sh.programAt(name); sh.isExecutable(path) {
+			found = append(found, file(path))
 		}
 	case q.all:
 		for path := range sh.filesInPath(name, q.searchPath) {

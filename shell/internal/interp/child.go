@@ -54,7 +54,7 @@ func codec() (c wire.Codec) {
 	return c
 }
 
-func (w *world) canStartItself() bool { return w.signals != nil && sys.CanReplace }
+func (w *world) canStartItself() bool { return w.signals != nil }
 
 func (sh *Shell) snapshot(node ast.Command) *snapshot {
 	s := &snapshot{

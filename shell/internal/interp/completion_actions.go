@@ -3,10 +3,10 @@ package interp
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/complete"
 	"github.com/bashy/bashy/shell/internal/editor"
 	"github.com/bashy/bashy/shell/internal/pattern"
@@ -158,7 +158,7 @@ func (c *completion) commands() (matches []string) {
 	for _, kind := range []string{"alias", "keyword", "function", "enabled"} {
 		matches = append(matches, withPrefix(sh.namesOf(kind), text)...)
 	}
-	for _, dir := range filepath.SplitList(sh.text(symPath)) {
+	for _, dir := range platform.SplitList(sh.text(symPath)) {
 		dir = sh.typedPath(cmp.Or(dir, "."))
 		for _, name := range c.entries(dir, text) {
 			if path := joinPath(dir, name); sh.isExecutable(path) && !sh.isDirectory(path) {

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/bashy/bashy/shell/internal/complete"
 	"github.com/bashy/bashy/shell/internal/editor"
 	"github.com/bashy/bashy/shell/internal/quote"
+	"github.com/bashy/bashy/shell/internal/sys"
 )
 
 // maxRetries bounds how often a completion function may ask to start again.
@@ -127,7 +127,7 @@ func (c *completion) markFile(m *editor.Match) {
 		return
 	}
 	m.Label += "/"
-	info, err := os.Lstat(sh.path(name))
+	info, err := sys.Lstat(sh.path(name))
 	// A link gets its slash when it is completed a second time.
 	if err == nil && (info.IsDir() || settings.On("mark-symlinked-directories") || m.Text == c.plainWord()) && !strings.HasSuffix(m.Text, "/") {
 		m.Suffix = "/"

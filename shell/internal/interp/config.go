@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/internal/tool"
 )
@@ -77,7 +78,9 @@ func (System) Rename(from, to string) error { return sys.Rename(from, to) }
 func (System) Link(target, path string) error { return os.Link(target, path) }
 
 // Symlink implements Effects.
-func (System) Symlink(target, path string) error { return os.Symlink(target, path) }
+func (System) Symlink(target, path string) error {
+	return os.Symlink(platform.SystemPath(path, target), path)
+}
 
 // Chmod implements Effects.
 func (System) Chmod(path string, mode fs.FileMode) error { return os.Chmod(path, mode) }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/complete"
 	"github.com/bashy/bashy/shell/internal/source"
 	"github.com/bashy/bashy/shell/internal/sys"
@@ -17,11 +18,8 @@ import (
 
 // importEnviron makes variables and functions of the environment.
 func (sh *Shell) importEnviron(env []string) {
-	for _, entry := range env {
+	for _, entry := range scriptEnviron(env) {
 		name, text, found := strings.Cut(entry, "=")
-		if runtime.GOOS == "windows" && strings.EqualFold(name, "PATH") {
-			name = "PATH"
-		}
 		function, isFunction := strings.CutPrefix(name, "BASH_FUNC_")
 		function, hasSuffix := strings.CutSuffix(function, "%%")
 		switch {
@@ -92,7 +90,7 @@ func (sh *Shell) presetVariables() {
 	if _, set := sh.get("SHELL"); !set {
 		sh.preset("SHELL", sh.loginShell(), 0)
 	}
-	if os.Geteuid() == 0 { // root takes no code from the environment
+	if sys.UserID() == 0 { // root takes no code from the environment
 		sh.preset("PS4", "+ ", 0)
 	}
 	sh.preset("IFS", " \t\n", 0)
@@ -102,8 +100,12 @@ func (sh *Shell) presetVariables() {
 	sh.preset("BASH", sh.shellPath(), 0)
 	sh.preset("BASH_VERSION", Version+"(1)-release", 0)
 	sh.preset("PPID", strconv.Itoa(os.Getppid()), vars.Integer|vars.ReadOnly)
-	sh.presetUnlessSet("UID", strconv.Itoa(os.Getuid()), vars.Integer|vars.ReadOnly)
-	sh.presetUnlessSet("EUID", strconv.Itoa(os.Geteuid()), vars.Integer|vars.ReadOnly)
+	uid := os.Getuid()
+	if onWindows {
+		uid = sys.UserID()
+	}
+	sh.presetUnlessSet("UID", strconv.Itoa(uid), vars.Integer|vars.ReadOnly)
+	sh.presetUnlessSet("EUID", strconv.Itoa(sys.UserID()), vars.Integer|vars.ReadOnly)
 	versions := sh.vars.Edit(sh.intern("BASH_VERSINFO"))
 	versions.Clear()
 	versions.Attr, versions.Array = vars.Indexed|vars.ReadOnly, vars.NewArray(append(strings.Split(Version, "."), "1", "release", triple))
@@ -130,15 +132,16 @@ func (sh *Shell) presetVariables() {
 
 func (sh *Shell) presetDirectories() {
 	if sh.world.signals == nil {
-		sh.LogicalDir = sh.Dir
+		sh.LogicalDir = platform.ShellPath(sh.Dir)
 		if physical, err := filepath.EvalSymlinks(sh.Dir); err == nil {
 			sh.Dir = filepath.ToSlash(physical)
 		}
 	}
-	if pwd := sh.text(symPWD); isAbsolute(pwd) && (pwd == sh.Dir || sh.sameFile(pwd, ".")) {
+	onNetwork := strings.HasPrefix(sh.Dir, "//") // cleaning would take a slash from its name
+	if pwd := sh.text(symPWD); isAbsolute(pwd) && !onNetwork && (pwd == sh.Dir || sh.sameFile(pwd, ".")) {
 		sh.LogicalDir = path.Clean(pwd)
 	}
-	sh.LogicalDir = cmp.Or(sh.LogicalDir, sh.Dir)
+	sh.LogicalDir = cmp.Or(sh.LogicalDir, platform.ShellPath(sh.Dir))
 	sh.preset("PWD", sh.LogicalDir, vars.Export)
 	old := sh.vars.Edit(symOldPWD)
 	if old.Attr |= vars.Export; old.IsSet() && !sh.isDirectory(sh.text(symOldPWD)) {
@@ -156,15 +159,15 @@ func (sh *Shell) shellPath() string {
 		return sh.absolute(path)
 	}
 	self, _ := os.Executable()
-	return cmp.Or(self, name)
+	return cmp.Or(platform.ShellPath(self), name)
 }
 
 // absolute returns a clean absolute path.
 func (sh *Shell) absolute(name string) string {
 	if isAbsolute(name) {
-		return name
+		return platform.ShellPath(name)
 	}
-	return path.Join(sh.Dir, name)
+	return platform.ShellPath(path.Join(sh.Dir, name))
 }
 
 // loginShell reads the one field of the user's account that os/user leaves out.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,6 +66,10 @@ func (sh *Shell) start(l sys.Launch) (process Process, err error) {
 	if !l.Grouped {
 		ignored |= w.terminal.stopSignals()
 	}
+	l.Ignored = ignored
+	if l, err = sh.startable(l); err != nil {
+		return nil, err
+	}
 	if w.signals == nil || ignored == sys.SignalSet(w.root.ignored.Load()) {
 		return w.Effects.Start(l)
 	}
@@ -111,16 +114,8 @@ func (sh *Shell) startFile(path string, args, env []string, group grouping) (Pro
 	return process, 0
 }
 
-// interpreter returns the program that runs a script which has no #! line.
-func (w *world) interpreter() (string, error) {
-	if w.signals == nil && sys.CanReplace { // the embedding program may be anything
-		return exec.LookPath("bash")
-	}
-	return os.Executable()
-}
-
 func (sh *Shell) head(path string) []byte {
-	f, err := os.Open(sh.path(path))
+	f, err := sys.Open(sh.path(path))
 	if err != nil {
 		return nil
 	}
@@ -140,7 +135,7 @@ func looksBinary(text []byte) bool {
 func (sh *Shell) cannotRun(path string, err error) int {
 	line, _, _ := strings.Cut(string(sh.head(path)), "\n")
 	interpreter, isScript := strings.CutPrefix(line, "#!")
-	_, statErr := os.Stat(sh.path(path))
+	_, statErr := sys.Stat(sh.path(path))
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && !sh.inProcessDir && !sh.isDirectory(sh.Dir):
 		err = fmt.Errorf("cannot execute: the working directory %s has been moved or removed", sh.Dir)

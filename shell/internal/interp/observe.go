@@ -2,11 +2,11 @@ package interp
 
 import (
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 
 	"github.com/bashy/bashy/shell/internal/fd"
+	"github.com/bashy/bashy/shell/internal/sys"
 )
 
 // Rehearsal is what a dry run needs besides its own Effects.
@@ -90,7 +90,7 @@ func (sh *Shell) rehearsedStat(name string) (info fs.FileInfo, known bool) {
 func (sh *Shell) stat(name string) fs.FileInfo {
 	info, known := sh.rehearsedStat(name)
 	if !known {
-		info, _ = os.Stat(sh.path(name))
+		info, _ = sys.Stat(sh.path(name))
 	}
 	return info
 }

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -44,7 +43,7 @@ func (sh *Shell) openFor(op, name string) (*fd.File, error) {
 	if op == ">|" || !sh.on(optNoclobber) {
 		return sh.open(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
 	}
-	if info, err := os.Stat(sh.path(name)); err == nil && !info.Mode().IsRegular() {
+	if info, err := sys.Stat(sh.path(name)); err == nil && !info.Mode().IsRegular() {
 		return sh.open(name, os.O_WRONLY)
 	}
 	f, err := sh.open(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
@@ -56,7 +55,7 @@ func (sh *Shell) openFor(op, name string) (*fd.File, error) {
 
 // open opens a path, which may name one of the shell's descriptors or a socket.
 func (sh *Shell) open(name string, flag int) (*fd.File, error) {
-	if n, ok := descriptorNumber(name); ok && sh.fds.Get(n) != nil && !sh.fds.Get(n).IsRegular() {
+	if n, ok := sys.DescriptorNumber(name); ok && sh.fds.Get(n) != nil && !sh.fds.Get(n).IsRegular() {
 		return sh.fds.Get(n).Hold(), nil
 	}
 	var f *os.File
@@ -82,7 +81,7 @@ func (sh *Shell) openPath(path string, flag int) (*os.File, error) {
 	if sh.launching == nil && !sh.interruptible() {
 		return open()
 	}
-	if info, err := os.Stat(path); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
+	if info, err := sys.Stat(path); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
 		return open()
 	}
 	// Opening a named pipe waits for its other end.
@@ -111,31 +110,10 @@ func socketAddress(name string) (network, address string, ok bool) {
 	return name[len("/dev/"):len("/dev/tcp")], net.JoinHostPort(host, port), ok
 }
 
-// descriptorNumber recognises the paths that stand for a descriptor.
-func descriptorNumber(path string) (int, bool) {
-	switch path {
-	case "/dev/stdin":
-		return 0, true
-	case "/dev/stdout":
-		return 1, true
-	case "/dev/stderr":
-		return 2, true
-	}
-	digits, ok := strings.CutPrefix(path, "/dev/fd/")
-	if !ok {
-		digits, ok = strings.CutPrefix(path, "/proc/self/fd/")
-	}
-	if !ok {
-		return 0, false
-	}
-	n, err := strconv.Atoi(digits)
-	return n, err == nil
-}
-
 // realDescriptorPath translates a path such as /dev/fd/3 from the shell's
 // table to the process's. A closed descriptor becomes a path that does not exist.
 func (sh *Shell) realDescriptorPath(path string) string {
-	n, ok := descriptorNumber(path)
+	n, ok := sys.DescriptorNumber(path)
 	if !ok {
 		return path
 	}

@@ -100,7 +100,8 @@ func (sh *Shell) runFile(path string, args, env []string) (_ sys.Exit, pid int) 
 // becomeProgram makes the program at path the rest of this shell's life.
 func (sh *Shell) becomeProgram(path string, args, env []string) {
 	sh.Traps = sh.Traps.keeping(func(t trap) bool { return t.Action == "" })
-	if sh.isRoot && sh.world.canStartItself() && sh.world.inProcess.Load() == 0 && len(sh.Limits) == 0 {
+	isProcess := sh.isRoot && sh.world.canStartItself()
+	if isProcess && sys.CanReplace && sh.world.inProcess.Load() == 0 && len(sh.Limits) == 0 {
 		sh.replaceProcess(path, args, env)
 	}
 	group := sh.foregroundGroup()
@@ -109,7 +110,9 @@ func (sh *Shell) becomeProgram(path string, args, env []string) {
 		sh.exit(status)
 	}
 	sh.closeFiles()
-	sh.applyTraps()
+	if sh.applyTraps(); isProcess {
+		sh.world.signals.StandFor(process.PID())
+	}
 	sh.endAs(sh.waitForeground(process, group))
 }
 

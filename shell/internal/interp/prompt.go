@@ -75,7 +75,7 @@ func (sh *Shell) promptFact(letter byte) (text string, ok bool) {
 			text = string(rune(1 + (letter-'[')/2))
 		}
 	case '$':
-		if text = "$"; os.Geteuid() == 0 {
+		if text = "$"; sys.UserID() == 0 {
 			text = "#"
 		}
 	case 'h', 'H':

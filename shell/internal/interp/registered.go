@@ -2,7 +2,10 @@ package interp
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
+
+	"github.com/bashy/bashy/internal/platform"
 )
 
 // standalone is how to start a registered command as a real process, if this
@@ -12,7 +15,8 @@ func (sh *Shell) standalone(args []string) (self string, in Invocation, ok bool)
 	if w.Standalone == nil || !w.canStartItself() || w.invoked.Plain || hasSlash(args[0]) || sh.bareVerb(args[0]) != nil {
 		return "", in, false
 	}
-	in, ok = w.Standalone(Invocation{Args: args, Env: sh.environ(), Dir: sh.Dir})
+	in, ok = w.Standalone(Invocation{Args: args, Env: platform.Environ(sh.Dir, sh.environ()), Dir: filepath.FromSlash(sh.Dir)})
+	in.Dir = filepath.ToSlash(in.Dir)
 	self, err := os.Executable()
 	return self, in, ok && err == nil
 }

@@ -174,6 +174,9 @@ func (sh *Shell) readFile(name string) (string, error) {
 	}
 	var text strings.Builder
 	_, err = io.Copy(&text, f.Stream(sh.waitContext()))
+	if onWindows { // where git checks scripts out with CRLF
+		return strings.ReplaceAll(text.String(), "\r\n", "\n"), err
+	}
 	return text.String(), err
 }
 

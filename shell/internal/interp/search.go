@@ -2,11 +2,11 @@ package interp
 
 import (
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/pattern"
 	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/internal/vars"
@@ -29,27 +29,39 @@ func (sh *Shell) isDirectory(name string) bool {
 }
 
 func (sh *Shell) isExecutable(name string) bool {
-	info, err := os.Stat(sh.path(name))
+	info, err := sys.Stat(sh.path(name))
 	return err == nil && !info.IsDir() && sys.CanAccess(sh.path(name), sys.Executable)
 }
 
 // filesInPath yields the existing files called name in the directories of a search path.
 func (sh *Shell) filesInPath(name, searchPath string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for dir := range strings.SplitSeq(searchPath, string(filepath.ListSeparator)) {
+		for _, dir := range platform.SplitList(searchPath) {
 			if dir == "" {
 				dir = "."
 			} else if prefix, rest, _ := strings.Cut(dir, "/"); strings.HasPrefix(prefix, "~") && !sh.on(optPosix) {
 				home, _ := sh.tilde(prefix[1:])
 				dir = joinPath(home, rest)
 			}
-			for _, path := range sys.ProgramPaths(joinPath(dir, name)) {
-				if info, err := os.Stat(sh.path(path)); err == nil && !info.IsDir() && !yield(path) {
-					return
-				}
+			if !sh.yieldFiles(dir, name, yield) {
+				return
 			}
 		}
+		if own := sh.ownProgram(name); own != "" && !slices.Contains(strings.Split(searchPath, ":"), "/usr/bin") {
+			yield(own)
+		}
 	}
+}
+
+func (sh *Shell) yieldFiles(dir, name string, yield func(string) bool) (more bool) {
+	path := joinPath(dir, name)
+	file := sh.path(path)
+	for _, suffix := range platform.ProgramSuffixes(file) {
+		if info, err := sys.Stat(file + suffix); err == nil && !info.IsDir() && !sh.isNamesake(dir, name) && !yield(path+suffix) {
+			return false
+		}
+	}
+	return true
 }
 
 // search returns the first executable called name, else the first file, else "".
@@ -59,7 +71,7 @@ func (sh *Shell) search(name, searchPath string) (path string, executable bool) 
 		if sh.matchesAny(splitPatterns(ignore), candidate) {
 			continue
 		}
-		if sys.CanAccess(sh.path(candidate), sys.Executable) {
+		if sh.isOwn(candidate) || sys.CanAccess(sh.path(candidate), sys.Executable) {
 			return candidate, true
 		}
 		if path == "" {
@@ -78,7 +90,7 @@ func (sh *Shell) matchesAny(patterns []string, text string) bool {
 // findAndRemember returns the file to run for a command, or "".
 func (sh *Shell) findAndRemember(name string) string {
 	if hasSlash(name) {
-		return name
+		return sh.programAt(name)
 	}
 	hashed := &sh.tables.hashed
 	entry, known := hashed.value[name]

@@ -1,14 +1,15 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/ast"
 	"github.com/bashy/bashy/shell/internal/complete"
 	"github.com/bashy/bashy/shell/internal/editor"
@@ -94,7 +95,7 @@ type settings struct {
 	LastArg string // $_
 	LastJob int    // $!
 
-	Dir, LogicalDir string
+	Dir, LogicalDir string // in the system's spelling, and in the shell's
 	DirStack        []string
 	Umask           fs.FileMode
 	Limits          []limit // set in a subshell, and so not on the process
@@ -190,17 +191,15 @@ func (t tables) disowned() tables {
 func (sh *Shell) path(name string) string {
 	sh.batch.Sync()
 	switch {
-	case name == "/dev/null":
-		return sys.NullDevice
-	case name == "" || sh.inProcessDir && name[0] != '/':
-		return name
 	case isAbsolute(name):
-		return sh.realDescriptorPath(name)
+		return cmp.Or(sh.ownFile(name), sh.realDescriptorPath(platform.SystemPath(sh.Dir, name)))
+	case name == "" || sh.inProcessDir:
+		return platform.SystemPath(sh.Dir, name)
 	}
-	return joinPath(sh.Dir, name)
+	return joinPath(sh.Dir, platform.SystemPath(sh.Dir, name))
 }
 
-func isAbsolute(path string) bool { return strings.HasPrefix(path, "/") || filepath.IsAbs(path) }
+func isAbsolute(path string) bool { return platform.IsAbs(path) }
 
 // joinPath does not clean: a ".." after a symbolic link is for the system to resolve.
 func joinPath(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }

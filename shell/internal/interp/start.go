@@ -4,11 +4,13 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/fd"
 	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/internal/vars"
@@ -16,6 +18,8 @@ import (
 
 // Version is the release of Bash that the shell stands in for.
 const Version = "5.3.9"
+
+const onWindows = runtime.GOOS == "windows"
 
 // defaultPath is PATH when the environment has none.
 const defaultPath = "/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin:."
@@ -38,7 +42,7 @@ func newShell(ctx context.Context, config Config) *Shell {
 // Run runs a command line inside the calling process, whose state it leaves alone.
 func Run(ctx context.Context, config Config, in Invocation) int {
 	sh := newShell(ctx, config)
-	sh.Dir = in.Dir
+	sh.Dir = platform.SystemPath("", in.Dir)
 	sinks := sh.connect(in.Stdin, in.Stdout, in.Stderr)
 	sh.noteStreams()
 	onTerminal := sh.fds.Get(0).IsTerminal() || sh.fds.Get(1).IsTerminal() || sh.fds.Get(2).IsTerminal()

@@ -103,6 +103,9 @@ func (sh *Shell) substitutedText(output []byte) string {
 		sh.errorf("warning: command substitution: ignored null byte in input")
 		output = bytes.ReplaceAll(output, []byte{0}, nil)
 	}
+	for onWindows && bytes.HasSuffix(output, []byte("\r\n")) { // as its programs end their lines
+		output = output[:len(output)-2]
+	}
 	return string(bytes.TrimRight(output, "\n"))
 }
 

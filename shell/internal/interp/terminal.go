@@ -16,7 +16,7 @@ type terminal struct {
 // takeTerminal turns job control on, with the shell in a process group of its own in the foreground.
 func (sh *Shell) takeTerminal() {
 	w := sh.world
-	if !w.canStartItself() {
+	if !w.canStartItself() || sys.StopSignals == 0 {
 		return
 	}
 	file, owner, err := sys.AwaitForeground()

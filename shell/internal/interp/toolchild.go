@@ -40,6 +40,11 @@ func (sh *Shell) startForTool(ctx context.Context, cmd tool.Command) (tool.Proce
 			searchPath = standardPath
 		}
 		path, _ = sh.search(path, searchPath)
+	} else {
+		path = sh.programAt(path)
+	}
+	if sh.isOwn(path) && standIn(cmd.Args[0], "") != nil {
+		path = "" // the builtin is quicker than the shell started again
 	}
 	c := &toolChild{sh: sh, group: sh.foregroundGroup(), program: make(chan Process, 1), done: make(chan struct{})}
 	c.group.own = c.group.own || cmd.OwnGroup

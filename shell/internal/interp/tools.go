@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bashy/bashy/internal/platform"
+	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/internal/tool"
 )
 
@@ -16,7 +18,13 @@ import (
 // to path, or nil if that program is the one to run.
 func (sh *Shell) inProcessTool(name, path string) tool.Func {
 	setting := sh.text(symUserland)
-	if sh.world.Tool == nil || setting == "off" || setting != "on" && sh.world.invoked.Plain {
+	if sh.world.Tool == nil || setting == "off" {
+		return nil
+	}
+	if sh.isOwn(path) {
+		return sh.world.Tool(filepath.Base(path))
+	}
+	if setting != "on" && sh.world.invoked.Plain {
 		return nil
 	}
 	dir := filepath.Dir(path)
@@ -45,7 +53,7 @@ func (sh *Shell) runInternal(args []string, path string) (status int, handled bo
 		return 0, false
 	}
 	sh.refuseLaunch()
-	status = sh.runTool(run, args, path != "")
+	status = sh.runTool(run, args, path != "" && !sh.isOwn(path))
 	return status, status != tool.Unsupported
 }
 
@@ -75,7 +83,7 @@ func (sh *Shell) runBashy(args []string) (status int, handled bool) {
 func (sh *Shell) invocationOf(args []string) Invocation {
 	sh.batch.Sync()
 	return Invocation{
-		Args: args, Env: slices.Clone(sh.environ()), Dir: sh.Dir,
+		Args: args, Env: platform.Environ(sh.Dir, slices.Clone(sh.environ())), Dir: filepath.FromSlash(sh.Dir),
 		Stdin: sh.hostStream(0), Stdout: sh.hostStream(1), Stderr: sh.hostStream(2),
 	}
 }
@@ -144,11 +152,23 @@ func (t *toolShell) Environ() []string {
 }
 
 func (t *toolShell) Descriptor(path string) (io.ReadWriteCloser, bool) {
-	n, ok := descriptorNumber(path)
+	n, ok := sys.DescriptorNumber(path)
 	if !ok {
 		return nil, false
 	}
 	return t.sh.fds.Get(n).Stream(t.sh.ctx), true
+}
+
+func (t *toolShell) Programs(name string) (paths []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	searchPath, _ := t.LookupEnv("PATH")
+	if hasSlash(name) {
+		paths = []string{t.sh.programAt(name)}
+	} else if searchPath != "" {
+		paths = slices.Collect(t.sh.filesInPath(name, searchPath))
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !t.sh.isExecutable(path) })
 }
 
 func (t *toolShell) Diff(before, after []string) []tool.Edit {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/pattern"
 	"github.com/bashy/bashy/shell/internal/word"
 )
@@ -188,7 +189,7 @@ func homeOf(account *user.User, err error) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	return account.HomeDir, true
+	return platform.ShellPath(account.HomeDir), true
 }
 
 // appendFields expands p with splitting and pathname expansion.

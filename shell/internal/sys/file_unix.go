@@ -137,8 +137,19 @@ func CanAccess(path string, mode uint32) bool {
 	return unix.Faccessat(unix.AT_FDCWD, path, mode, unix.AT_EACCESS) == nil
 }
 
-// ProgramPaths returns the files that may hold the program called path.
-func ProgramPaths(path string) []string { return []string{path} }
+// Open opens a file or a directory to read it.
+func Open(path string) (*os.File, error) { return os.Open(path) }
+
+// Stat describes the file that a system path leads to.
+func Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
+
+// Lstat is Stat that does not follow a final symbolic link.
+func Lstat(path string) (fs.FileInfo, error) { return os.Lstat(path) }
+
+// ModeOf gives a file's kind and permissions.
+func ModeOf(_ string, info fs.FileInfo) fs.FileMode { return info.Mode() }
+
+func strerror(errno syscall.Errno) string { return errno.Error() }
 
 // DetailsOf returns the rest of what stat said.
 func DetailsOf(info fs.FileInfo) Details {

@@ -158,3 +158,9 @@ func (r Resource) Set(limit Limit) error {
 		Cur: min(limit.Soft, unix.RLIM_INFINITY), Max: min(limit.Hard, unix.RLIM_INFINITY),
 	})
 }
+
+// UserID is the effective user.
+func UserID() int { return os.Geteuid() }
+
+// GroupID is the effective group.
+func GroupID() int { return os.Getegid() }

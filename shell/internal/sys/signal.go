@@ -17,15 +17,18 @@ type Signals struct {
 	incoming        chan os.Signal
 	settled         chan struct{}
 	caught, ignored SignalSet
+	mailbox
 }
 
 // Start undoes the Go runtime's own handling of signals, and returns those
 // that the process's parent had ignored.
 func (s *Signals) Start() SignalSet {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.ignored = ignoredAtEntry() &^ Only(SIGCHLD)
 	for sig := Signal(1); sig < 32; sig++ {
 		if s.ignored.Has(sig) {
-			signal.Ignore(sig)
+			s.ignoreInherited(sig)
 		}
 	}
 	for _, sig := range Terminating() {
@@ -74,8 +77,7 @@ func (s *Signals) set(caught, ignored SignalSet) {
 		switch {
 		case !changed.Has(sig):
 		case ignored.Has(sig) && sig != SIGCHLD: // which would lose the children's statuses
-			reinstallHandler(sig)
-			signal.Ignore(sig)
+			s.ignore(sig)
 		default:
 			s.catch(sig)
 			if !caught.Has(sig) && sig != syscall.SIGPIPE && sig != syscall.SIGQUIT {
@@ -92,6 +94,7 @@ func (s *Signals) catch(sig Signal) {
 	}
 	reinstallHandler(sig)
 	signal.Notify(s.incoming, sig)
+	s.listen(sig)
 }
 
 // restore gives a signal its default action. Where the platform has no way to,
@@ -123,6 +126,7 @@ func (s *Signals) Settle() {
 	probe := make(chan os.Signal, 1)
 	signal.Notify(probe, SIGCHLD)
 	signal.Stop(probe)
+	s.collect()
 	s.incoming <- nil
 	<-s.settled
 }

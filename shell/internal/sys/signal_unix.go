@@ -52,3 +52,19 @@ func Die(sig Signal) {
 	}
 	os.Exit(128 + int(sig))
 }
+
+// mailbox and the methods below carry signals on a system that has none of its own.
+type mailbox struct{}
+
+func (mailbox) listen(Signal) {}
+func (mailbox) collect()      {}
+
+// StandFor is for a system on which exec cannot replace a process.
+func (mailbox) StandFor(int) {}
+
+func (*Signals) ignoreInherited(sig Signal) { signal.Ignore(sig) }
+
+func (*Signals) ignore(sig Signal) {
+	reinstallHandler(sig)
+	signal.Ignore(sig)
+}

@@ -1,11 +1,13 @@
 // Package sys is the shell's system calls, with one signature on every
-// platform. It imports nothing of the project.
+// platform. Of the project it imports only package platform.
 package sys
 
 import (
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -21,6 +23,7 @@ type Launch struct {
 	Dir       string     // "" is the process's own
 	Files     []*os.File // by descriptor; nil ones are closed
 	Umask     fs.FileMode
+	Ignored   SignalSet // for a system where a program does not inherit them
 
 	Grouped  bool // put it in the process group Group, or in a new one if that is 0
 	Group    int
@@ -72,7 +75,7 @@ type Limit struct{ Soft, Hard uint64 }
 // Describe words an error as strerror does.
 func Describe(err error) string {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return capitalized(errno.Error())
+		return capitalized(strerror(errno))
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err.Error()
@@ -87,11 +90,11 @@ func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // AnonymousFile returns a file without a name that holds data, at its start.
 func AnonymousFile(data []byte) (*os.File, error) {
-	f, err := os.CreateTemp("", "sh-thd")
+	f, err := OpenFile(filepath.Join(os.TempDir(), "sh-thd"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(f.Name()) // Windows refuses, and leaves it to its cleaner
+	_ = os.Remove(f.Name()) // one that stays is only litter
 	if _, err := f.WriteAt(data, 0); err != nil {
 		_ = f.Close()
 		return nil, err
@@ -127,3 +130,24 @@ func Only(sig Signal) SignalSet { return 1 << uint(sig-1) }
 
 // Has reports whether sig is in the set.
 func (s SignalSet) Has(sig Signal) bool { return s&Only(sig) != 0 }
+
+// DescriptorNumber recognises the paths that stand for a descriptor.
+func DescriptorNumber(path string) (int, bool) {
+	switch path {
+	case "/dev/stdin":
+		return 0, true
+	case "/dev/stdout":
+		return 1, true
+	case "/dev/stderr":
+		return 2, true
+	}
+	digits, ok := strings.CutPrefix(path, "/dev/fd/")
+	if !ok {
+		digits, ok = strings.CutPrefix(path, "/proc/self/fd/")
+	}
+	if !ok {
+		return 0, false
+	}
+	n, err := strconv.Atoi(digits)
+	return n, err == nil
+}

@@ -3,6 +3,8 @@ package sys
 import (
 	"errors"
 	"os"
+
+	"golang.org/x/sys/windows"
 )
 
 // StopSignals is empty: Windows has no job control.
@@ -21,3 +23,25 @@ func JoinGroup(int) {}
 
 // SetForeground does nothing.
 func SetForeground(*os.File, int) {}
+
+// TerminalMode is how a terminal delivers input.
+type TerminalMode struct{ Silent, Unbuffered bool }
+
+// SetTerminalMode changes a console, and returns what restores it.
+func SetTerminalMode(f *os.File, mode TerminalMode) (restore func()) {
+	console := handleOf(f)
+	var old uint32
+	if windows.GetConsoleMode(console, &old) != nil {
+		return func() {}
+	}
+	changed := old
+	if mode.Silent || mode.Unbuffered { // the console echoes only whole lines
+		changed &^= windows.ENABLE_ECHO_INPUT
+	}
+	if mode.Unbuffered {
+		changed = changed&^windows.ENABLE_LINE_INPUT | windows.ENABLE_VIRTUAL_TERMINAL_INPUT
+	}
+	// A console that refuses is still readable.
+	_ = windows.SetConsoleMode(console, changed)
+	return func() { _ = windows.SetConsoleMode(console, old) }
+}

@@ -56,6 +56,9 @@ type Shell interface {
 	// error is ErrNotFound, or says why the program could not start.
 	Start(ctx context.Context, cmd Command) (Process, error)
 
+	// Programs lists the files in PATH that a command could mean, in order.
+	Programs(name string) []string
+
 	// Diff compares two lists of lines.
 	Diff(before, after []string) []Edit
 }

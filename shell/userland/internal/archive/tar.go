@@ -8,11 +8,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 	"github.com/bashy/bashy/shell/userland/internal/clock"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
@@ -88,10 +88,10 @@ func tarFailed(r *cli.Run, err error, name, verb string) bool {
 
 // within is r.Path for a name under dir.
 func within(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
+	if platform.IsAbs(name) {
+		return platform.SystemPath(dir, name)
 	}
-	return cli.Join(dir, name)
+	return cli.Join(dir, platform.SystemPath(dir, name))
 }
 
 // directoryFor applies the -C options that come before an operand.
@@ -188,6 +188,7 @@ func (p *packer) add(path, name string) {
 	}
 	header.Name, header.Format, header.ModTime = name, tar.FormatGNU, info.ModTime().Truncate(time.Second)
 	header.AccessTime, header.ChangeTime = time.Time{}, time.Time{}
+	header.Mode = int64(inode.Bits(p.Mode(path, info)))
 	p.stamp(header)
 	switch details := inode.Of(info); {
 	case info.IsDir():
@@ -203,7 +204,7 @@ func (p *packer) add(path, name string) {
 			slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 		}
 		for _, entry := range entries {
-			p.add(cli.Join(path, entry.Name()), header.Name+entry.Name())
+			p.add(within(path, entry.Name()), header.Name+entry.Name())
 		}
 	}
 }

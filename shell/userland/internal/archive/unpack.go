@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/pattern"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 	"github.com/bashy/bashy/shell/userland/internal/clock"
@@ -140,6 +141,7 @@ func (u *unpacker) stripped(name string) string {
 
 // locate makes a name's parents, and gives its path if that is under the root.
 func (u *unpacker) locate(name string) (string, error) {
+	name = platform.SystemPath(u.root, name)
 	escapes, parts, dir := errors.New("the name leads out of the directory"), strings.Split(name, "/"), u.root
 	if slices.Contains(parts, "..") || !filepath.IsLocal(name) {
 		return "", escapes

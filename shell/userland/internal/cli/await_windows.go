@@ -1,9 +1,18 @@
 package cli
 
-import "os"
+import (
+	"os"
+	"time"
 
-// awaitInput does not wait on Windows, which cannot poll a pipe; a cancelled
-// tool stops after its next read.
-func (r *Run) awaitInput(*os.File) {}
+	"github.com/bashy/bashy/shell/internal/sys"
+)
 
-func hungUp(*os.File) bool { return false }
+// awaitInput returns once a read of file will not block, since a blocking read
+// could not be cancelled. Any error is left for that read to meet.
+func (r *Run) awaitInput(file *os.File) {
+	for !sys.WaitReadable(file, 25*time.Millisecond) {
+		r.CheckCancelled()
+	}
+}
+
+func hungUp(file *os.File) bool { return sys.HungUp(file) }

@@ -4,22 +4,22 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/internal/pattern"
+	"github.com/bashy/bashy/shell/internal/sys"
 )
 
 // Path makes a name absolute. It cleans nothing away, since "link/.." and a
 // trailing slash mean something to the system.
 func (r *Run) Path(name string) string {
-	switch {
-	case name == "/dev/null":
-		return os.DevNull
-	case name == "" || name[0] == '/' || filepath.IsAbs(name):
-		return name
+	if name == "" || platform.IsAbs(name) {
+		return platform.SystemPath(r.Dir, name)
 	}
-	return Join(r.Dir, name)
+	return Join(r.Dir, platform.SystemPath(r.Dir, name))
 }
 
 // Join adds a name to a directory's, and cleans nothing away.
@@ -35,12 +35,13 @@ func Base(name string) string {
 	if name == "" {
 		return ""
 	}
-	return filepath.ToSlash(filepath.Base(name))
+	return path.Base(filepath.ToSlash(name))
 }
 
 // Parent is the rest of a name, as dirname gives it.
 func Parent(name string) string {
-	dir, _ := filepath.Split(strings.TrimRight(name, "/"))
+	name = filepath.ToSlash(name)
+	dir, _ := path.Split(strings.TrimRight(name, "/"))
 	if dir = strings.TrimRight(dir, "/"); dir != "" {
 		return dir
 	}
@@ -89,20 +90,23 @@ func (r *Run) IsDescriptor(name string) bool {
 }
 
 // Stat describes the file that a name leads to.
-func (r *Run) Stat(name string) (fs.FileInfo, error) { return os.Stat(r.Path(name)) }
+func (r *Run) Stat(name string) (fs.FileInfo, error) { return sys.Stat(r.Path(name)) }
 
 // Lstat describes a name without following a final symbolic link.
-func (r *Run) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(r.Path(name)) }
+func (r *Run) Lstat(name string) (fs.FileInfo, error) { return sys.Lstat(r.Path(name)) }
+
+// Mode gives the kind and permissions of a file, where a system has to look at it again to tell.
+func (r *Run) Mode(name string, info fs.FileInfo) fs.FileMode { return sys.ModeOf(r.Path(name), info) }
 
 // ReadDir lists a directory in the system's own order.
 func (r *Run) ReadDir(name string) ([]fs.DirEntry, error) {
 	r.CheckCancelled()
-	dir, err := os.Open(r.Path(name))
+	dir, err := sys.Open(r.Path(name))
 	if err != nil {
 		return nil, err
 	}
 	defer dir.Close()
-	return dir.ReadDir(-1)
+	return platform.ReadDir(dir)
 }
 
 // MatchesSuffix says whether a glob matches a name, or what follows any slash in it.

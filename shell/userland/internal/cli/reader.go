@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+
+	"github.com/bashy/bashy/shell/internal/sys"
 )
 
 // Reader buffers input. What its methods return is valid until the next call.
@@ -48,7 +50,7 @@ func (r *Run) Open(name string) (*Reader, error) {
 	stream, ok := r.descriptor(name)
 	if !ok {
 		r.Out.flushBeforeOpening(name)
-		file, err := os.Open(r.Path(name))
+		file, err := sys.Open(r.Path(name))
 		if err != nil {
 			return nil, err
 		}

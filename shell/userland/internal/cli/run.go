@@ -6,10 +6,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
-	"syscall"
 	"time"
 
+	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/internal/tool"
 )
 
@@ -122,18 +121,10 @@ func (r *Run) FailedOn(err error, name string) bool {
 
 // Reason words an error as strerror does.
 func Reason(err error) string {
-	var errno syscall.Errno
-	var pathError *fs.PathError
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	if errors.Is(err, fs.ErrNotExist) {
 		return "No such file or directory"
-	case errors.As(err, &errno):
-		text := errno.Error()
-		return strings.ToUpper(text[:1]) + text[1:]
-	case errors.As(err, &pathError):
-		return pathError.Err.Error()
 	}
-	return err.Error()
+	return sys.Describe(err)
 }
 
 // Confirm asks a question on standard error and reads one line as the answer.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"os"
-	"runtime"
 )
 
 // Scratch is a private temporary file. It is no effect of the tool, so it does
@@ -16,9 +15,6 @@ type Scratch struct {
 
 // TempDir is where temporary files go.
 func (r *Run) TempDir() string {
-	if runtime.GOOS == "windows" {
-		return cmp.Or(r.Getenv("TMPDIR"), os.TempDir())
-	}
 	return cmp.Or(r.Getenv("TMPDIR"), "/tmp")
 }
 

@@ -62,14 +62,15 @@ func changeMode(r *cli.Run, name, text string) {
 	if r.Failed(err, "cannot access %s", name) {
 		return
 	}
-	mode, _ := inode.ChangeMode(text, info.Mode(), r.Umask)
+	old := r.Mode(name, info)
+	mode, _ := inode.ChangeMode(text, old, r.Umask)
 	describe := func(mode fs.FileMode) string {
 		return fmt.Sprintf("%04o (%s)", inode.Bits(mode), inode.ModeString(mode)[1:])
 	}
 	switch {
 	case r.Failed(r.Files.Chmod(r.Path(name), mode), "changing permissions of %s", name):
-	case inode.Bits(mode) != inode.Bits(info.Mode()) && r.Has("c", "v"):
-		r.Out.Printf("mode of %s changed from %s to %s\n", cli.Quote(name), describe(info.Mode()), describe(mode))
+	case inode.Bits(mode) != inode.Bits(old) && r.Has("c", "v"):
+		r.Out.Printf("mode of %s changed from %s to %s\n", cli.Quote(name), describe(old), describe(mode))
 	case r.Has("v"):
 		r.Out.Printf("mode of %s retained as %s\n", cli.Quote(name), describe(mode))
 	}

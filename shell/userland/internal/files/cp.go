@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
@@ -184,7 +185,7 @@ func (c *copier) copySpecial(source, path string, from fs.FileInfo) error {
 const copyStep = 8 << 20
 
 func (c *copier) copyContent(source, destination string, from fs.FileInfo) bool {
-	in, err := os.Open(c.Path(source))
+	in, err := sys.Open(c.Path(source))
 	if c.Failed(err, "cannot open %s for reading", source) {
 		return false
 	}

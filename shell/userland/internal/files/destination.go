@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"syscall"
 
 	"github.com/bashy/bashy/shell/userland/internal/cli"
@@ -89,7 +89,7 @@ func backUp(r *cli.Run, source, destination string) bool {
 // entryPath resolves all of a name but its last part.
 func entryPath(r *cli.Run, name string) string {
 	dir, _ := canonical(r, cli.Parent(name), "m") // with "m", only an empty name fails
-	return filepath.Join(dir, cli.Base(name))
+	return path.Join(dir, cli.Base(name))
 }
 
 func sameEntry(r *cli.Run, a, b string) bool { return entryPath(r, a) == entryPath(r, b) }

@@ -48,16 +48,16 @@ func (l *lister) print(files []listed) {
 			name += " -> " + target
 			file.info, _ = l.Stat(file.path) // a broken link has no mark
 		}
-		entries[i] = string(line) + name + l.mark(file.info)
+		entries[i] = string(line) + name + l.mark(file.path, file.info)
 	}
 	l.layOut(entries)
 }
 
-func (l *lister) mark(info fs.FileInfo) string {
+func (l *lister) mark(path string, info fs.FileInfo) string {
 	switch {
 	case info == nil || !l.Has("F", "p") || !l.Has("F") && !info.IsDir():
 		return ""
-	case info.Mode().IsRegular() && info.Mode()&0o111 != 0:
+	case info.Mode().IsRegular() && l.Mode(path, info)&0o111 != 0:
 		return "*"
 	}
 	return map[byte]string{'d': "/", 'l': "@", 'p': "|", 's': "="}[inode.KindOf(info.Mode()).Letter]
@@ -77,7 +77,7 @@ func (l *lister) cells(file listed) (cells []cell) {
 		return cells
 	}
 	info, details := file.info, inode.Of(file.info)
-	cells = append(cells, cell{text: inode.ModeString(info.Mode())}, cell{text: fmt.Sprint(details.Links)})
+	cells = append(cells, cell{text: inode.ModeString(l.Mode(file.path, info))}, cell{text: fmt.Sprint(details.Links)})
 	owners := []cell{{details.Owner(), true}, {details.Group(), true}}
 	if l.Has("n") {
 		owners = []cell{{text: strconv.Itoa(details.UID)}, {text: strconv.Itoa(details.GID)}}

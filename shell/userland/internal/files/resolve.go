@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
@@ -83,7 +84,7 @@ func canonical(r *cli.Run, name, missing string) (string, error) {
 		}
 		done = next
 	}
-	return filepath.ToSlash(done), nil
+	return platform.ShellPath(done), nil
 }
 
 func relativeTo(dir, path string) string {
@@ -113,9 +114,9 @@ func readlink(r *cli.Run) {
 		case err != nil:
 			r.Status = 1
 		case r.Has("n") && len(r.Operands) == 1:
-			r.Out.Text(target)
+			r.Out.Text(platform.ShellPath(target))
 		default:
-			r.Out.TextLine(target, r.Terminator("z"))
+			r.Out.TextLine(platform.ShellPath(target), r.Terminator("z"))
 		}
 	}
 }
@@ -125,7 +126,7 @@ func realpath(r *cli.Run) {
 	resolve := func(name string) (string, bool) {
 		path, err := canonical(r, name, r.Last("e", "m"))
 		if r.Last("P", "s") == "s" {
-			if path = filepath.ToSlash(filepath.Clean(r.Path(name))); !r.Has("e") && name != "" {
+			if path = platform.ShellPath(filepath.Clean(r.Path(name))); !r.Has("e") && name != "" {
 				err = nil
 			}
 		}
@@ -135,7 +136,10 @@ func realpath(r *cli.Run) {
 		}
 		return path, !r.FailedOn(err, name)
 	}
-	base, baseOK := resolve(r.Value("relative-base", "/"))
+	base, baseOK := "/", true
+	if r.Has("relative-base") {
+		base, baseOK = resolve(r.Value("relative-base", ""))
+	}
 	from, fromOK := resolve(r.Value("relative-to", base))
 	for i := 0; baseOK && fromOK && i < len(r.Operands); i++ {
 		if path, ok := resolve(r.Operands[i]); ok {

@@ -53,7 +53,7 @@ func stat(r *cli.Run) {
 }
 
 func statField(r *cli.Run, d cli.Directive, name string, info fs.FileInfo) string {
-	details, bits := inode.Of(info), inode.Bits(info.Mode())
+	details, bits := inode.Of(info), inode.Bits(r.Mode(name, info))
 	times := [...]time.Time{details.Accessed, info.ModTime(), details.Changed}
 	if i := strings.IndexByte("bBdghiosuXYZ", d.Verb); i >= 0 {
 		return fmt.Sprint([...]any{
@@ -65,7 +65,7 @@ func statField(r *cli.Run, d cli.Directive, name string, info fs.FileInfo) strin
 	case 'a':
 		return string(cli.Directive{Verb: 'o', Alternate: d.Alternate, Precision: cli.Unset}.AppendUint(nil, uint64(bits)))
 	case 'A':
-		return inode.ModeString(info.Mode())
+		return inode.ModeString(r.Mode(name, info))
 	case 'f':
 		return fmt.Sprintf("%x", bits|inode.KindOf(info.Mode()).Bits)
 	case 'F':

@@ -174,7 +174,7 @@ func (f *finder) permissionTest(text string) test {
 	}
 	wanted := inode.Bits(mode)
 	return func(v *visit) bool {
-		bits := inode.Bits(v.info.Mode())
+		bits := inode.Bits(f.Mode(v.name, v.info))
 		switch text[0] {
 		case '-':
 			return bits&wanted == wanted

@@ -54,8 +54,8 @@ func (f *finder) field(name string) func(*visit) string {
 		"s": func(v *visit) string { return fmt.Sprint(v.info.Size()) },
 		"i": func(v *visit) string { return fmt.Sprint(inode.Of(v.info).Number) },
 		"n": func(v *visit) string { return fmt.Sprint(inode.Of(v.info).Links) },
-		"m": func(v *visit) string { return fmt.Sprintf("%o", inode.Bits(v.info.Mode())) },
-		"M": func(v *visit) string { return inode.ModeString(v.info.Mode()) },
+		"m": func(v *visit) string { return fmt.Sprintf("%o", inode.Bits(f.Mode(v.name, v.info))) },
+		"M": func(v *visit) string { return inode.ModeString(f.Mode(v.name, v.info)) },
 		"u": func(v *visit) string { return inode.Of(v.info).Owner() },
 		"g": func(v *visit) string { return inode.Of(v.info).Group() },
 		"l": func(v *visit) string {

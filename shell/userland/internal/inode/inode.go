@@ -1,5 +1,5 @@
 // Package inode hides how systems differ in what they know of files and users,
-// and reads and writes permission bits. It imports nothing else of the project.
+// and reads and writes permission bits. Of the project it imports only sys.
 package inode
 
 import (
@@ -35,22 +35,12 @@ var names struct{ users, groups sync.Map }
 
 // UserName gives the name of a user, and whether there is one; else the number.
 func UserName(uid int) (string, bool) {
-	return cachedName(&names.users, uid, func(id string) string {
-		if found, err := user.LookupId(id); err == nil {
-			return found.Username
-		}
-		return ""
-	})
+	return cachedName(&names.users, uid, lookUpUser)
 }
 
 // GroupName is UserName for a group.
 func GroupName(gid int) (string, bool) {
-	return cachedName(&names.groups, gid, func(id string) string {
-		if found, err := user.LookupGroupId(id); err == nil {
-			return found.Name
-		}
-		return ""
-	})
+	return cachedName(&names.groups, gid, lookUpGroup)
 }
 
 func cachedName(cache *sync.Map, id int, look func(string) string) (string, bool) {

@@ -5,6 +5,7 @@ package inode
 import (
 	"errors"
 	"io/fs"
+	"os/user"
 	"syscall"
 	"time"
 
@@ -43,3 +44,17 @@ func CrossesDevices(err error) bool { return errors.Is(err, syscall.EXDEV) }
 
 // ProcessExists says whether a process is still there.
 func ProcessExists(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
+
+func lookUpUser(id string) string {
+	if found, err := user.LookupId(id); err == nil {
+		return found.Username
+	}
+	return ""
+}
+
+func lookUpGroup(id string) string {
+	if found, err := user.LookupGroupId(id); err == nil {
+		return found.Name
+	}
+	return ""
+}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 )
 
@@ -109,7 +110,7 @@ func (e *editor) finishFile() {
 	e.in.Close()
 	backup := ""
 	if suffix := e.Value("i", ""); strings.Contains(suffix, "*") {
-		if backup = strings.ReplaceAll(suffix, "*", cli.Base(e.draft.Name)); !filepath.IsAbs(backup) {
+		if backup = strings.ReplaceAll(suffix, "*", cli.Base(e.draft.Name)); !platform.IsAbs(backup) {
 			backup = cli.Join(cli.Parent(e.draft.Name), backup)
 		}
 	} else if suffix != "" {

@@ -3,8 +3,6 @@
 package system
 
 import (
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -96,18 +94,14 @@ func which(r *cli.Run) {
 		r.Status = 1
 	}
 	for _, name := range r.Operands {
-		dirs, found := filepath.SplitList(r.Getenv("PATH")), false
-		if strings.Contains(name, "/") {
-			dirs = []string{""}
-		}
-		for _, dir := range dirs {
-			if _, err := exec.LookPath(r.Path(cli.Join(dir, name))); err == nil && (!found || r.Has("a")) {
-				r.Out.TextLine(cli.Join(dir, name), '\n')
-				found = true
-			}
-		}
-		if !found {
+		paths := r.Shell.Programs(name)
+		if len(paths) == 0 {
 			r.Status = 1
+		} else if !r.Has("a") {
+			paths = paths[:1]
+		}
+		for _, path := range paths {
+			r.Out.TextLine(path, '\n')
 		}
 	}
 }

@@ -2,12 +2,12 @@ package system
 
 import (
 	"os"
-	"os/user"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
@@ -32,7 +32,8 @@ func uname(r *cli.Run) {
 	}
 	facts, err := describeKernel()
 	r.Must(err, "cannot get system name")
-	facts = append(facts, strings.Replace(facts[0], "Linux", "GNU/Linux", 1))
+	system, _, _ := strings.Cut(facts[0], "_NT")
+	facts = append(facts, strings.NewReplacer("Linux", "GNU/Linux", "MSYS", "Msys").Replace(system))
 	var chosen []string
 	for i, option := range [...]string{"s", "n", "r", "v", "m", "o"} {
 		if r.Has(option, "a") || i == 0 && len(r.Options) == 0 {
@@ -81,12 +82,12 @@ var Whoami = cli.Tool{
 	Name: "whoami", Summary: "Print the user's name", Example: "whoami",
 	Main: func(r *cli.Run) {
 		r.NeedOperands(0, 0)
-		current, err := user.Current()
-		if err != nil {
+		name, known := inode.UserName(sys.UserID())
+		if !known {
 			r.FallBack()
-			r.Fatalf("cannot find name for user ID %d", os.Geteuid())
+			r.Fatalf("cannot find name for user ID %d", sys.UserID())
 		}
-		r.Out.TextLine(current.Username, '\n')
+		r.Out.TextLine(name, '\n')
 	},
 }
 
@@ -105,7 +106,7 @@ func id(r *cli.Run) {
 		r.Unsupported("describing another user")
 	}
 	others, _ := os.Getgroups() // Windows has none
-	groups := append([]int{os.Getegid()}, slices.DeleteFunc(others, func(gid int) bool { return gid == os.Getegid() })...)
+	groups := append([]int{sys.GroupID()}, slices.DeleteFunc(others, func(gid int) bool { return gid == sys.GroupID() })...)
 	only := r.Last("u", "g", "G")
 	list := func(ids []int, nameOf func(int) (string, bool)) (words []string) {
 		for _, id := range ids {
@@ -119,7 +120,7 @@ func id(r *cli.Run) {
 		}
 		return words
 	}
-	self, all := list([]int{os.Geteuid()}, inode.UserName)[0], list(groups, inode.GroupName)
+	self, all := list([]int{sys.UserID()}, inode.UserName)[0], list(groups, inode.GroupName)
 	r.Out.TextLine(map[string]string{
 		"u": self, "g": all[0], "G": strings.Join(all, " "), "": "uid=" + self + " gid=" + all[0] + " groups=" + strings.Join(all, ","),
 	}[only], '\n')

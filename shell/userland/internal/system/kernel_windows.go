@@ -13,5 +13,7 @@ import (
 func describeKernel() ([]string, error) {
 	host, err := os.Hostname()
 	version, machine := windows.RtlGetVersion(), strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(runtime.GOARCH)
-	return []string{"Windows_NT", host, fmt.Sprintf("%d.%d", version.MajorVersion, version.MinorVersion), fmt.Sprint(version.BuildNumber), machine}, err
+	release := fmt.Sprintf("%d.%d", version.MajorVersion, version.MinorVersion)
+	name := fmt.Sprintf("MSYS_NT-%s-%d", release, version.BuildNumber) // what scripts look for
+	return []string{name, host, release, fmt.Sprint(version.BuildNumber), machine}, err
 }
