@@ -15,6 +15,7 @@ import (
 
 	"github.com/bashy/bashy/internal/environ"
 	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/internal/platform"
 )
 
 // Setup is one harness on this machine.
@@ -72,13 +73,13 @@ func (s Setup) plan() (settings []Setting, note string) {
 }
 
 // shim is bashy under the name bash.
-func (s Setup) shim() string { return filepath.Join(s.Home, "shims", "bash") }
+func (s Setup) shim() string { return filepath.Join(s.Home, "shims", shimName) }
 
 func (s Setup) needsShim() bool { return s.Harness != "claude" && s.Harness != "opencode" }
 
 // launcher puts the shim first on PATH for one program, and for nothing else that the user runs.
 func (s Setup) launcher(program string) Setting {
-	quoted := "'" + strings.ReplaceAll(filepath.Dir(s.shim()), "'", `'\''`) + "'"
+	quoted := "'" + strings.ReplaceAll(platform.ShellPath(filepath.Dir(s.shim())), "'", `'\''`) + "'"
 	file, lines := ".bashrc", fmt.Sprintf("function %s { PATH=%s:$PATH command %[1]s \"$@\"; }\n", program, quoted)
 	switch filepath.Base(s.Env.Get("SHELL")) {
 	case "zsh":
@@ -102,8 +103,7 @@ func (s Setup) State() (State, error) {
 		state.Settings[i].Set = err == nil && edited == text
 	}
 	if s.needsShim() {
-		target, _ := os.Readlink(s.shim())
-		state.Settings = append(state.Settings, Setting{Path: s.shim(), What: "a link to bashy", Set: target == s.Bashy})
+		state.Settings = append(state.Settings, Setting{Path: s.shim(), What: "a link to bashy", Set: isLinked(s.Bashy, s.shim())})
 	}
 	state.InForce = !slices.ContainsFunc(state.Settings, func(setting Setting) bool { return !setting.Set })
 	return state, nil
@@ -169,7 +169,7 @@ func (s Setup) linkShim() error {
 	if err := os.MkdirAll(filepath.Dir(s.shim()), 0o777); err != nil {
 		return err
 	}
-	return os.Symlink(s.Bashy, s.shim())
+	return link(s.Bashy, s.shim())
 }
 
 // Undo restores each file byte for byte or, if it has been edited since, only our part of it.
@@ -236,5 +236,5 @@ func writeFile(path, text string) error {
 	if err := os.WriteFile(path+".bashy-new", []byte(text), mode); err != nil {
 		return err
 	}
-	return os.Rename(path+".bashy-new", path)
+	return platform.Rename(path+".bashy-new", path)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bashy/bashy/internal/environ"
 	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/internal/process"
 	"github.com/bashy/bashy/internal/rings"
 	"github.com/bashy/bashy/internal/rings/catalog"
@@ -33,7 +34,7 @@ func (c Commission) Run(ctx context.Context, site *rings.Site) (versions.Files, 
 		return nil, err
 	}
 	defer trial.End()
-	dir := filepath.Join(trial.Site.Scratch(), "work", strings.ReplaceAll(c.Of.Name, " ", "-"))
+	dir := filepath.Join(trial.Site.Scratch(), "work", platform.Unreserved(strings.ReplaceAll(c.Of.Name, " ", "-")))
 	if err := c.Of.Files.WriteDir(dir); err != nil {
 		return nil, err
 	}
@@ -45,7 +46,7 @@ func (c Commission) Run(ctx context.Context, site *rings.Site) (versions.Files, 
 	cmd := c.Agent.Command(c.Prompt, dir, env)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Stdout, c.Stderr, time.Second
 	process.Detach(cmd)
-	if err := cmd.Start(); err != nil {
+	if err := process.Start(cmd); err != nil {
 		return nil, fault.Failed("cannot run the agent: %w", err).Hintf("check its command line")
 	}
 	defer process.Kill(cmd.Process.Pid) // nothing that it started may go on editing

@@ -55,8 +55,8 @@ func (t *Trial) End() {
 	_ = os.RemoveAll(t.Site.Scratch())
 }
 
-// OnTrial says whether this process has scratch rings or, on systems with
-// /proc, descends from a trial even though it has cleared its environment.
+// OnTrial says whether this process has scratch rings or descends from a
+// trial even though it has cleared its environment.
 func OnTrial(site *rings.Site) bool {
 	return site.Scratch() != "" || slices.ContainsFunc(process.Ancestors(), func(pid int) bool {
 		locks, prefix := marks(site, pid)

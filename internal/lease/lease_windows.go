@@ -7,7 +7,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// ShareWith does nothing: a child cannot inherit a lock on Windows.
+// ShareWith does nothing: a child cannot inherit a lock on Windows. So
+// process.Start has the child end with this process.
 func (l *Lease) ShareWith(*exec.Cmd) {}
 
 // lockedByte lies past any content, because locks here also keep readers out.

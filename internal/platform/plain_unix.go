@@ -45,3 +45,9 @@ func Rename(from, to string) error { return os.Rename(from, to) }
 
 // Remove removes a file that another process may be reading.
 func Remove(path string) error { return os.Remove(path) }
+
+// CanName reports whether the system would give a file exactly that relative path.
+func CanName(string) bool { return true }
+
+// Unreserved changes a file's name only if the system keeps it for a device.
+func Unreserved(name string) string { return name }

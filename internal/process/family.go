@@ -1,10 +1,9 @@
 package process
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 )
@@ -12,7 +11,7 @@ import (
 // EndFamily ends a process that was started with the variable marker, as
 // NAME=value, and its descendants. They get the grace period, or until ended is
 // closed, to do so themselves. Those that left its group are found by the
-// marker, on systems with /proc.
+// marker.
 func EndFamily(pid int, marker string, grace time.Duration, ended <-chan struct{}) {
 	Terminate(pid)
 	for _, stray := range marked(marker) {
@@ -28,42 +27,25 @@ func EndFamily(pid int, marker string, grace time.Duration, ended <-chan struct{
 	}
 }
 
-func marked(marker string) []*os.Process {
-	var found []*os.Process
-	for pid, dir := range others() {
-		env, _ := os.ReadFile(filepath.Join(dir, "environ")) // another user's is not ours to end
-		if bytes.Contains(append([]byte{0}, env...), []byte("\x00"+marker+"\x00")) {
-			if stray, err := os.FindProcess(pid); err == nil {
-				found = append(found, stray)
-			}
+func marked(marker string) (found []*os.Process) {
+	for _, pid := range markedPIDs(marker) {
+		if stray, err := os.FindProcess(pid); err == nil {
+			found = append(found, stray)
 		}
 	}
 	return found
 }
 
-// AnyStandsIn says whether another process has its working directory in a
-// folder. Without /proc it cannot tell, and says no.
+// AnyStandsIn says whether another process has its working directory in a folder.
 func AnyStandsIn(folder string) bool {
 	folder, err := filepath.EvalSymlinks(folder)
-	if err != nil {
-		return false
-	}
-	for _, dir := range others() {
-		if cwd, err := os.Readlink(filepath.Join(dir, "cwd")); err == nil && strings.HasPrefix(cwd+"/", folder+"/") {
-			return true
-		}
-	}
-	return false
+	return err == nil && slices.ContainsFunc(workingDirs(), func(dir string) bool { return strings.HasPrefix(dir+"/", folder+"/") })
 }
 
-// others maps each other process's pid to its folder in /proc.
-func others() map[int]string {
-	entries, _ := os.ReadDir("/proc")
-	dirs := map[int]string{}
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil && pid != os.Getpid() {
-			dirs[pid] = "/proc/" + entry.Name()
-		}
+// Ancestors lists this process's parent and those before it.
+func Ancestors() (pids []int) {
+	for pid := os.Getppid(); pid > 0; pid = parentOf(pid) {
+		pids = append(pids, pid)
 	}
-	return dirs
+	return pids
 }

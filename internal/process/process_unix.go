@@ -14,6 +14,9 @@ const terminateSignal = syscall.SIGTERM
 // on, a signal to our group misses it, and its pid names its whole group.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
+// Start starts a program that may be a script.
+func Start(cmd *exec.Cmd) error { return cmd.Start() }
+
 // Terminate asks a detached process and its group to end.
 func Terminate(pid int) { _ = syscall.Kill(-pid, syscall.SIGTERM) } // it may have ended already
 

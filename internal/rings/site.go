@@ -12,6 +12,7 @@ import (
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/internal/git"
 	"github.com/bashy/bashy/internal/objects"
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/internal/process"
 )
 
@@ -158,5 +159,5 @@ func agentFolder(name string) string {
 	if safe != name || len(safe) > longest || safe == "" {
 		safe = safe[:min(len(safe), longest)] + "." + objects.Digest([]byte(name))[:12]
 	}
-	return safe + ".git"
+	return platform.Unreserved(safe + ".git")
 }

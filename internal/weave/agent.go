@@ -172,7 +172,7 @@ func (w *Weave) runAgent(ctx context.Context, s *shift, feedback string) error {
 		return err
 	}
 	s.connect(cmd, log)
-	if err := cmd.Start(); err != nil {
+	if err := process.Start(cmd); err != nil {
 		return fault.Failed("cannot start the agent: %w", err).Hintf("check that it is a program, or a script with a #! line")
 	}
 	s.started, s.PID = true, cmd.Process.Pid

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/internal/lease"
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/internal/rings"
 	"github.com/bashy/bashy/internal/rings/work"
 )
@@ -91,7 +92,7 @@ func checkID(id string) error {
 
 // load returns nil if the issue has no workspace.
 func (w *Weave) load(id string) (*dossier, error) {
-	content, err := os.ReadFile(w.dossierPath(id))
+	content, err := platform.ReadFile(w.dossierPath(id))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -118,7 +119,7 @@ func (w *Weave) save(d *dossier) error {
 	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return platform.Rename(path+".new", path)
 }
 
 func (w *Weave) enter(d *dossier, state, detail string) error {

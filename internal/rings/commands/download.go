@@ -17,6 +17,7 @@ import (
 
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/internal/objects"
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/internal/rings"
 )
 
@@ -76,7 +77,7 @@ func (d Download) path(home, name string) string {
 		name += ".exe"
 	}
 	key := objects.Digest([]byte(d.expand(d.URL + "\n" + d.Member + "\n" + d.SHA256)))
-	return filepath.Join(home, "downloads", key[:32], name)
+	return filepath.Join(home, "downloads", key[:32], platform.Unreserved(name))
 }
 
 // isCached reads the program each time, so that a damaged one is fetched anew.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/bashy/bashy/internal/fault"
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/internal/rings"
 )
 
@@ -34,7 +35,7 @@ func Export(ring *rings.Ring, dir string) (Exported, error) {
 			if err != nil {
 				return count, err
 			}
-			if err := os.WriteFile(filepath.Join(dir, pagesFolder, names[page.Slug]+".md"), file, 0o666); err != nil {
+			if err := os.WriteFile(filepath.Join(dir, pagesFolder, platform.Unreserved(names[page.Slug]+".md")), file, 0o666); err != nil {
 				return count, errExport(err)
 			}
 			count.Pages++

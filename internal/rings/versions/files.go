@@ -7,12 +7,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/internal/objects"
+	"github.com/bashy/bashy/internal/platform"
 	"github.com/bashy/bashy/internal/rings"
 )
 
@@ -54,7 +56,7 @@ func (f Files) check() error {
 		return errTooMuch()
 	}
 	for name := range f {
-		if !fs.ValidPath(name) || name == "." || !filepath.IsLocal(name) || slices.ContainsFunc(strings.Split(name, "/"), isGitFolder) {
+		if !fs.ValidPath(name) || name == "." || slices.ContainsFunc(strings.Split(name, "/"), isGitFolder) {
 			return fault.Failed("%q is not a path inside the folder", name).Hintf("rename the file")
 		}
 	}
@@ -99,7 +101,7 @@ func ReadFS(folder fs.FS) (Files, error) {
 			return errTooMuch()
 		}
 		data, err := fs.ReadFile(folder, path)
-		files[path] = File{data, info.Mode()&0o100 != 0}
+		files[path] = File{data, info.Mode()&0o100 != 0 || runtime.GOOS == "windows" && bytes.HasPrefix(data, []byte("#!"))}
 		return err
 	})
 	return files, err
@@ -117,6 +119,10 @@ func (f Files) WriteDir(dir string) error {
 		path, mode := filepath.Join(dir, name), fs.FileMode(0o666)
 		if file.Executable {
 			mode = 0o777
+		}
+		if _, err := os.Lstat(path); err == nil || !platform.CanName(name) {
+			return fault.Failed("this system cannot keep a file called %q: the name is reserved, or differs from another only in case", name).
+				Hintf("rename the file, on a system that can")
 		}
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err

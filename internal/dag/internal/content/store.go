@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/bashy/bashy/internal/platform"
 )
 
 // Store is a folder of outputs: copies named by their digests, and for each key
@@ -128,7 +130,7 @@ func replace(path string, create func(draft string) error) error {
 	draft := filepath.Join(filepath.Dir(path), ".draft-"+rand.Text())
 	err := create(draft)
 	if err == nil {
-		err = os.Rename(draft, path)
+		err = platform.Rename(draft, path)
 	}
 	if err != nil {
 		_ = os.Remove(draft)
