@@ -35,6 +35,7 @@ func TestStories(t *testing.T) {
 		Dir: "stories",
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
+			env.Values[storyT{}] = env.T()
 			env.Vars = append(env.Vars, rig.Env(home)...)
 			return os.MkdirAll(home, 0o777)
 		},
@@ -67,7 +68,7 @@ func runBashy(ts *testscript.TestScript, want int, args []string) {
 	} else {
 		ts.Check(err)
 	}
-	if got != want {
+	if rig.SkipIfGitWasMissed(storyT{ts}, ts.ReadFile("stderr")); got != want {
 		ts.Fatalf("status %d, want %d", got, want)
 	}
 }
@@ -79,6 +80,7 @@ func fails(ts *testscript.TestScript, args []string) {
 }
 
 func runGit(ts *testscript.TestScript, args []string) {
+	rig.NeedGit(storyT{ts})
 	ts.Check(ts.Exec("git", append([]string{"-c", "user.name=Tester", "-c", "user.email=tester@example.invalid"}, args...)...))
 }
 
@@ -123,6 +125,8 @@ func capture(ts *testscript.TestScript, args []string) {
 type storyT struct{ *testscript.TestScript }
 
 func (storyT) Helper() {}
+
+func (s storyT) Skip(reason ...any) { s.Value(storyT{}).(testscript.T).Skip(reason...) }
 
 func workPlace(ts *testscript.TestScript) rig.Place {
 	return rig.Place{T: storyT{ts}, Dir: ts.Getenv("WORK"), Env: rig.Env(ts.Getenv("HOME"))}

@@ -1,5 +1,3 @@
-//go:build unix
-
 package shell_test
 
 import (
@@ -8,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +17,14 @@ import (
 )
 
 func invocation(t *testing.T, script string) shell.Invocation {
+	if runtime.GOOS == "windows" {
+		if _, err := exec.LookPath("bashy"); err != nil {
+			t.Skip("needs bashy in PATH, to be its sh")
+		}
+		if regexp.MustCompile(`umask|ulimit|mkfifo|trap ''`).MatchString(script) {
+			t.Skip("Windows has no FIFOs, and another program inherits no umask, limits or ignored signals")
+		}
+	}
 	return shell.Invocation{Args: []string{"bashy", "-c", script}, Env: []string{"PATH=" + os.Getenv("PATH")}, Dir: t.TempDir()}
 }
 

@@ -28,6 +28,9 @@ var fixtures = map[string]string{
 }
 
 func needGNU(t testing.TB) {
+	if resultsDir() != "" {
+		return
+	}
 	if version, _ := exec.Command("sort", "--version").Output(); !bytes.Contains(version, []byte("GNU")) {
 		t.Skip("the GNU tools are not installed")
 	}
@@ -47,13 +50,20 @@ func outcome(t testing.TB, shell, path, script, stdin string) string {
 	command := exec.CommandContext(ctx, shell, "-c", script)
 	command.Dir, command.Stdin = dir, strings.NewReader(stdin)
 	command.Env = []string{"PATH=" + path, "HOME=" + dir, "LANG=C.UTF-8", "TZ=UTC"}
+	if onWindows {
+		command.Env = append(command.Env, "TMP="+os.TempDir())
+	}
 	output, err := command.CombinedOutput()
 	return fmt.Sprintf("%q, %v", output, err)
 }
 
 // disagreement is empty if bashy's own tools do what GNU's do.
 func disagreement(t testing.TB, script, stdin string) string {
-	got, want := outcome(t, rig.Binary(), "/nonexistent", script, stdin), outcome(t, "bash", os.Getenv("PATH"), script, stdin)
+	want := gnuOutcome(t, script, stdin)
+	if resultsDir() != "" && !onWindows {
+		return ""
+	}
+	got := outcome(t, rig.Binary(), "/nonexistent", script, stdin)
 	if got == want {
 		return ""
 	}
@@ -74,10 +84,13 @@ func TestToolsAgreeWithGNU(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for script := range strings.Lines(string(scripts)) {
-				if report := disagreement(t, strings.TrimSpace(script), ""); report != "" {
-					t.Error(report)
-				}
+			for i, script := range slices.Collect(strings.Lines(string(scripts))) {
+				t.Run(fmt.Sprint("line ", i+1), func(t *testing.T) {
+					skipIfUnixOnly(t, script)
+					if report := disagreement(t, strings.TrimSpace(script), ""); report != "" {
+						t.Error(report)
+					}
+				})
 			}
 		})
 	}

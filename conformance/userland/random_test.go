@@ -7,9 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/bashy/bashy/shell/userland"
-
 	"github.com/bashy/bashy/conformance/internal/rig"
+	"github.com/bashy/bashy/shell/userland"
 )
 
 // words draws up to most of the pieces, which " ¦ " separates, and joins them.
@@ -65,8 +64,12 @@ func TestRandomCommandsAgreeWithGNU(t *testing.T) {
 
 func TestEveryExampleWorks(t *testing.T) {
 	for _, record := range userland.All() {
-		if got := outcome(t, rig.Binary(), "/nonexistent", "set -e; "+record.Example, ""); !strings.HasSuffix(got, "<nil>") {
-			t.Errorf("%s: %s", record.Example, got)
-		}
+		t.Run(record.Name, func(t *testing.T) {
+			t.Parallel()
+			skipIfUnixOnly(t, record.Example)
+			if got := outcome(t, rig.Binary(), "/nonexistent", "set -e; "+record.Example, ""); !strings.HasSuffix(got, "<nil>") {
+				t.Errorf("%s: %s", record.Example, got)
+			}
+		})
 	}
 }

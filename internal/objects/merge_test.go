@@ -62,6 +62,7 @@ func drawRevision(t *rapid.T, base []string, author string) string {
 }
 
 func TestMergeTextAgreesWithGit(t *testing.T) {
+	needGit(t)
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		lines := make([]string, rapid.IntRange(4, 16).Draw(t, "lines"))

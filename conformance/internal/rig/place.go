@@ -95,6 +95,7 @@ func (p Place) Must(name string, args ...string) string {
 	p.T.Helper()
 	outcome := p.Try(name, args...)
 	if outcome.Status != 0 {
+		SkipIfGitWasMissed(p.T, outcome.Stderr)
 		p.T.Fatalf("%s %q ended with %d:\n%s\n%s", name, args, outcome.Status, outcome.Stdout, outcome.Stderr)
 	}
 	return outcome.Stdout
@@ -109,6 +110,7 @@ func (p Place) Bashy(args ...string) string {
 // Git is Must for git, with an identity for that one command.
 func (p Place) Git(args ...string) string {
 	p.T.Helper()
+	NeedGit(p.T)
 	return p.Must("git", append([]string{"-c", "user.name=Tester", "-c", "user.email=tester@example.invalid"}, args...)...)
 }
 
@@ -127,6 +129,10 @@ func (p Place) NewProject(dir string) Place {
 	p.T.Helper()
 	project := p.In(dir)
 	project.WriteFile("README.md", "A project.\n")
+	if lacksGit() { // this is enough for it to have a ring
+		project.WriteFile(".git/HEAD", "ref: refs/heads/main\n")
+		return project
+	}
 	project.Git("init", "--quiet", "--initial-branch=main")
 	project.Git("add", "--all")
 	project.Git("-c", "gc.auto=0", "commit", "--quiet", "--message=Start")

@@ -61,7 +61,7 @@ func Binary() string {
 // Env is an environment with the given home, bashy on PATH, and nothing of the
 // developer's: no git identity, and no harness.
 func Env(home string) []string {
-	return []string{
+	env := []string{
 		"PATH=" + binDir + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + home,
 		"USER=pat",
@@ -70,4 +70,8 @@ func Env(home string) []string {
 		"GIT_CONFIG_NOSYSTEM=1",
 		"SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
 	}
+	if runtime.GOOS == "windows" {
+		env = append(env, "TMP="+os.TempDir())
+	}
+	return env
 }

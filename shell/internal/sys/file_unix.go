@@ -17,6 +17,9 @@ import (
 // NullDevice is the path of the file that is always empty.
 const NullDevice = os.DevNull
 
+// ENOTDIR says that a path leads through what is no directory.
+const ENOTDIR = syscall.ENOTDIR
+
 // The files here stay blocking and out of Go's poller: programs share them.
 
 // OpenFile opens a file, creating it with exactly the given mode.

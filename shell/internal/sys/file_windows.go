@@ -13,6 +13,9 @@ import (
 	"github.com/bashy/bashy/internal/platform"
 )
 
+// ENOTDIR says that a path leads through what is no directory. Package syscall's means that it is missing.
+const ENOTDIR = windows.ERROR_DIRECTORY
+
 func handleOf(f *os.File) windows.Handle { return windows.Handle(f.Fd()) }
 
 // Open opens a file or a directory to read it.
@@ -80,9 +83,14 @@ func describe(path string, stat func(string) (fs.FileInfo, error)) (fs.FileInfo,
 	if path == NullDevice || isDevice(path) {
 		return statDevice(path)
 	}
+	if i := strings.LastIndex(path+"/", "/../"); i > 0 { // Windows would not look at what comes before
+		if _, err := Stat(path[:i+1]); err != nil {
+			return nil, err
+		}
+	}
 	info, err := stat(path)
 	if err == nil && !info.IsDir() && (strings.HasSuffix(path, "/") || strings.HasSuffix(path, "/.")) { // Windows tidies these away
-		return nil, &fs.PathError{Op: "stat", Path: path, Err: windows.ERROR_DIRECTORY}
+		return nil, &fs.PathError{Op: "stat", Path: path, Err: ENOTDIR}
 	}
 	return info, err
 }

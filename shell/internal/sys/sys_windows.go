@@ -74,7 +74,7 @@ func strerror(errno syscall.Errno) string {
 	case windows.ERROR_FILE_NOT_FOUND, windows.ERROR_PATH_NOT_FOUND, windows.ERROR_INVALID_NAME,
 		windows.ERROR_BAD_NETPATH, windows.ERROR_BAD_PATHNAME, windows.ERROR_DELETE_PENDING:
 		return "no such file or directory"
-	case windows.ERROR_DIRECTORY:
+	case ENOTDIR:
 		return "not a directory"
 	case windows.ERROR_PRIVILEGE_NOT_HELD:
 		return "operation not permitted (symbolic links need Developer Mode)"

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/bashy/bashy/shell/internal/sys"
 )
@@ -166,7 +167,9 @@ func (in *Reader) receive(into []byte) (n int) {
 		var err error
 		if n, err = in.from.Read(into); err != nil {
 			in.run.CheckCancelled()
-			if in.exhausted = true; !errors.Is(err, io.EOF) {
+			if in.exhausted = true; in.info != nil && in.info.IsDir() {
+				in.Err = syscall.EISDIR // Windows has no word for it
+			} else if !errors.Is(err, io.EOF) {
 				in.Err = err
 			}
 		}

@@ -199,7 +199,7 @@ func (c *copier) copyContent(source, destination string, from fs.FileInfo) bool 
 		out, err = c.Files.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	}
 	if errors.Is(err, syscall.EISDIR) {
-		err = syscall.ENOTDIR // the name ends in a slash
+		err = sys.ENOTDIR // the name ends in a slash
 	}
 	if c.Failed(err, "cannot create regular file %s", destination) {
 		return false

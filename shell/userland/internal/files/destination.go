@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"syscall"
 
+	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 )
 
@@ -38,7 +38,7 @@ func eachDestination(r *cli.Run, intoDirectory func(string) bool, act func(sourc
 	}
 	info, err := r.Stat(dir)
 	if err == nil && !info.IsDir() {
-		err = syscall.ENOTDIR
+		err = sys.ENOTDIR
 	}
 	r.Must(err, "target %s", dir)
 	made := map[string]string{}

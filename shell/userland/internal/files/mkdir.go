@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
-	"syscall"
 
+	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
@@ -51,7 +51,7 @@ func makeDirectory(r *cli.Run, name string, mode fs.FileMode, withParents bool) 
 		}
 		err = r.Files.Mkdir(r.Path(name), mode)
 	}
-	for withParents && errors.Is(err, syscall.ENOTDIR) && cli.Parent(name) != name && !isDirectory(r, cli.Parent(name)) {
+	for withParents && errors.Is(err, sys.ENOTDIR) && cli.Parent(name) != name && !isDirectory(r, cli.Parent(name)) {
 		name = cli.Parent(name) // blame the part that is in the way
 	}
 	if err != nil && withParents && isDirectory(r, name) {
@@ -91,7 +91,7 @@ func rmdir(r *cli.Run) {
 			}
 			info, err := r.Lstat(cmp.Or(strings.TrimRight(name, "/"), name))
 			if err == nil && !info.IsDir() {
-				err = syscall.ENOTDIR
+				err = sys.ENOTDIR
 			} else if err == nil {
 				err = r.Files.Remove(r.Path(name))
 			}

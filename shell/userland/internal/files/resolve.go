@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/bashy/bashy/internal/platform"
+	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
@@ -76,7 +77,7 @@ func canonical(r *cli.Run, name, missing string) (string, error) {
 			rest, more, links = target, true, links+1
 			continue
 		case more && !info.IsDir():
-			err = syscall.ENOTDIR
+			err = sys.ENOTDIR
 		}
 		lastIsMissing := errors.Is(err, fs.ErrNotExist) && strings.Trim(rest, "/") == ""
 		if err != nil && missing != "m" && (missing == "e" || !lastIsMissing) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/bashy/bashy/shell/internal/sys"
 	"github.com/bashy/bashy/shell/userland/internal/cli"
 	"github.com/bashy/bashy/shell/userland/internal/inode"
 )
@@ -51,7 +52,7 @@ func rm(r *cli.Run) {
 	for _, name := range r.Operands {
 		info, err := r.Lstat(name)
 		switch base := cli.Base(name); {
-		case forced && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)):
+		case forced && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, sys.ENOTDIR)):
 		case r.Failed(err, "cannot remove %s", name):
 		case info.IsDir() && !r.Has("r", "d"):
 			r.Failed(syscall.EISDIR, "cannot remove %s", name)

@@ -73,9 +73,11 @@ var Printenv = cli.Tool{
 		if len(r.Operands) == 0 {
 			env(r)
 		}
+		environ := r.Shell.Environ()
 		for _, name := range r.Operands {
-			if value, ok := r.Shell.LookupEnv(name); ok {
-				r.Out.TextLine(value, r.Terminator("0"))
+			// The environment also holds what is no variable, such as ProgramFiles(x86).
+			if i := slices.IndexFunc(environ, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }); i >= 0 {
+				r.Out.TextLine(environ[i][len(name)+1:], r.Terminator("0"))
 			} else {
 				r.Status = 1
 			}

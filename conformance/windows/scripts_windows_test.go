@@ -1,0 +1,76 @@
+package windows
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"golang.org/x/sys/windows"
+
+	"github.com/bashy/bashy/internal/platform"
+)
+
+// eachCase runs each NAME.sh of some archives, and compares with the NAME.out after it.
+func eachCase(t *testing.T, pattern string, run func(t *testing.T, name, script string) string) {
+	paths, _ := filepath.Glob(pattern)
+	if paths == nil {
+		t.Fatal("no cases match", pattern)
+	}
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := 0; i < len(archive.Files); i += 2 {
+			name := strings.TrimSuffix(filepath.Base(path), ".txtar") + "/" + archive.Files[i].Name
+			script, want := string(archive.Files[i].Data), string(archive.Files[i+1].Data)
+			t.Run(name, func(t *testing.T) {
+				if got := run(t, name, script); strings.TrimSuffix(got, "\n") != strings.TrimSuffix(want, "\n") {
+					t.Errorf("got:\n%s\nwant:\n%s", got, want)
+				}
+			})
+		}
+	}
+}
+
+func TestScripts(t *testing.T) {
+	eachCase(t, "scripts/*.txtar", func(t *testing.T, name, script string) string {
+		if name == "programs/batch-percent.sh" && underWine() {
+			t.Skip("Wine's cmd.exe expands a line twice")
+		}
+		home := newHome(t)
+		home.WriteFile("../case.sh", "exec 2>&1\n"+script)
+		return home.Bashy("../case.sh")
+	})
+}
+
+// TestRecorded holds the Windows build to what Bash does on Linux.
+func TestRecorded(t *testing.T) {
+	eachCase(t, "../bash/recorded/*.txtar", func(t *testing.T, name, script string) string {
+		if reason := impossible[name]; reason != "" {
+			t.Skip(reason)
+		}
+		home := newHome(t)
+		home.WriteFile("../script", script)
+		shell := home.Command("bashy", "../script")
+		shell.Args[0] = "bash"
+		output, err := shell.CombinedOutput()
+		if err != nil {
+			output = append(output, err.Error()+"\n"...)
+		}
+		return strings.ReplaceAll(string(output), platform.ShellPath(home.Dir), "~")
+	})
+}
+
+// impossible gives the reason for each recorded case that cannot hold here.
+var impossible = map[string]string{
+	"expansion/backslashes-in-patterns.sh": "a name cannot hold a backslash",
+	"expansion/pathnames.sh":               "needs symbolic links, and names that differ only in case",
+	"variables/special.sh":                 "env runs in process, and so gets no variable _",
+	"processes/named-descriptors.sh":       "there is no /proc",
+}
+
+func underWine() bool {
+	return windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() == nil
+}
