@@ -16,13 +16,13 @@ import (
 )
 
 // needGit skips under Wine, which has none.
-func needGit(t *testing.T) {
+func needGit(t testing.TB) {
 	if _, err := exec.LookPath("git"); err != nil && runtime.GOOS == "windows" {
 		t.Skip("needs git")
 	}
 }
 
-func gitIn(t *testing.T, dir string, args ...string) string {
+func gitIn(t testing.TB, dir string, args ...string) string {
 	t.Helper()
 	needGit(t)
 	cmd := exec.Command("git", append([]string{"--git-dir=" + dir}, args...)...)
@@ -35,7 +35,7 @@ func gitIn(t *testing.T, dir string, args ...string) string {
 }
 
 // commitFiles writes the files that edit returns, given a way to read the present ones.
-func commitFiles(t *testing.T, dir string, edit func(read func(path string) string) map[string]string) {
+func commitFiles(t testing.TB, dir string, edit func(read func(path string) string) map[string]string) {
 	repo := Open(dir)
 	defer repo.Close()
 	err := repo.Update(t.Context(), func(tip Hash) (Hash, error) {
@@ -55,7 +55,7 @@ func commitFiles(t *testing.T, dir string, edit func(read func(path string) stri
 	}
 }
 
-func readFile(t *testing.T, repo *Repo, tree Hash, path string) string {
+func readFile(t testing.TB, repo *Repo, tree Hash, path string) string {
 	var content []byte
 	entry, err := repo.Lookup(tree, path)
 	if entry.Exists() {
