@@ -21,6 +21,9 @@ func Read(path string, limitMiB int) (string, error) {
 		return "", err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > int64(limitMiB)<<20 {
+		return "", errTooLarge(limitMiB)
+	}
 	return ReadFrom(file, limitMiB)
 }
 
@@ -32,7 +35,7 @@ func ReadFrom(stream io.Reader, limitMiB int) (string, error) {
 		return "", err
 	}
 	if len(data) > limit {
-		return "", fmt.Errorf("it is larger than the limit of %d MiB", limitMiB)
+		return "", errTooLarge(limitMiB)
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	text := string(data)
@@ -40,4 +43,8 @@ func ReadFrom(stream io.Reader, limitMiB int) (string, error) {
 		return "", errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
+}
+
+func errTooLarge(limitMiB int) error {
+	return fmt.Errorf("it is larger than the limit of %d MiB", limitMiB)
 }

@@ -55,6 +55,9 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer, more []
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
+	if err != nil && strings.Contains(err.Error(), "maximum line length") { // the library exports no error for it
+		return fault.Failed("a message is past the limit of %d MiB", mcp.DefaultMaxLineLength>>20).Hintf("put long text in a file, and send its path")
+	}
 	return err
 }
 

@@ -256,7 +256,7 @@ func (a skillAdd) read(c *frame.Call) (*skills.Skill, error) {
 	}
 	text, err := textfile.ReadFrom(stream, maxYAMLMiB)
 	if err != nil {
-		return nil, fault.Failed("cannot read %s: %w", a.Source, err)
+		return nil, fault.Failed("cannot read %s: %w", a.Source, err).Hintf("give a skill's folder, or its YAML")
 	}
 	return skills.FromYAML(text)
 }

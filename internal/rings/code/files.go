@@ -134,7 +134,7 @@ func gather[T any](ctx context.Context, s Scope, each func(*file) ([]T, error)) 
 				results[i], err = each(&f)
 			}
 			if err != nil {
-				s.Site.Warnf("%s is left out: %v", f.path, err)
+				s.Site.Warnf("%s is left out: %v; grep can still search it", f.path, err)
 			}
 			return ctx.Err()
 		})

@@ -2,7 +2,6 @@ package code
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -130,7 +129,7 @@ func (l *language) finderOf(pattern shape) finder {
 				found = append(found, span{n.start, n.end, m.holes})
 			}
 			if m.steps > maxSteps {
-				err = errors.New("the pattern has too many ways to match; use fewer $$$")
+				err = fmt.Errorf("the pattern is past the limit of %d ways to match; use fewer $$$", maxSteps)
 			}
 			return err == nil
 		})

@@ -144,9 +144,10 @@ func (p *Page) tidy() {
 	p.Description = strings.TrimSpace(p.Description)
 	p.Body = strings.TrimRight(skipBlankLines(strings.ReplaceAll(p.Body, "\r\n", "\n")), " \t\n")
 	var tags []string
+	seen := map[string]bool{}
 	for _, tag := range p.Tags {
-		if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(tags, tag) {
-			tags = append(tags, tag)
+		if tag = strings.TrimSpace(tag); tag != "" && !seen[tag] {
+			tags, seen[tag] = append(tags, tag), true
 		}
 	}
 	p.Tags = tags

@@ -14,6 +14,7 @@ const (
 	opPostfix // adds value to x and gives what x was
 	opChoose
 	opAssign
+	opChain // x, then each binary operator from y along z
 
 	// The binary operators.
 	opComma
@@ -64,6 +65,8 @@ func (e *Expr) Eval(env Env) int64 {
 		return truth(e.x.Eval(env) != 0 || e.y.Eval(env) != 0)
 	case opAnd:
 		return truth(e.x.Eval(env) != 0 && e.y.Eval(env) != 0)
+	case opChain:
+		return e.evalChain(env)
 	case opChoose:
 		if e.x.Eval(env) != 0 {
 			return e.y.Eval(env)
@@ -165,4 +168,13 @@ func truth(b bool) int64 {
 		return 1
 	}
 	return 0
+}
+
+func (e *Expr) evalChain(env Env) int64 {
+	sofar := Expr{value: e.x.Eval(env)}
+	for link := e.y; link != nil; link = link.z {
+		step := Expr{op: link.op, x: &sofar, y: link.y, fault: link.fault}
+		sofar.value = step.Eval(env)
+	}
+	return sofar.value
 }

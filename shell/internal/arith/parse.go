@@ -66,11 +66,27 @@ func (p *parser) descend() {
 
 func (p *parser) comma() *Expr {
 	e := p.assignment()
-	for p.symbol == "," {
+	links := 0
+	for ; p.symbol == ","; links++ {
 		p.next()
 		e = &Expr{op: opComma, x: e, y: p.assignment()}
 	}
-	return e
+	return chained(e, links)
+}
+
+// chained turns a long run of operators, which nests to the left, into a list,
+// so that a sum of a million numbers needs no deep stack.
+func chained(e *Expr, links int) *Expr {
+	const short = 64
+	if links <= short {
+		return e
+	}
+	var first *Expr
+	for range links {
+		e.z = first
+		first, e = e, e.x
+	}
+	return &Expr{op: opChain, x: e, y: first}
 }
 
 func (p *parser) assignment() *Expr {
@@ -132,8 +148,9 @@ func binary(symbol string) (operator, int) {
 
 func (p *parser) binary(lowest int) *Expr {
 	p.descend()
-	e := p.unary()
+	e, links := p.unary(), 0
 	for op, level := binary(p.symbol); level >= lowest; op, level = binary(p.symbol) {
+		links++
 		p.next()
 		e = &Expr{op: op, x: e}
 		if op == opDivide || op == opRemainder {
@@ -147,7 +164,7 @@ func (p *parser) binary(lowest int) *Expr {
 		}
 	}
 	p.depth--
-	return e
+	return chained(e, links)
 }
 
 func (p *parser) unary() *Expr {

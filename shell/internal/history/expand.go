@@ -54,7 +54,10 @@ func (l *List) Expand(line string, syntax Syntax) (Expansion, error) {
 		if err != nil {
 			return Expansion{}, err
 		}
-		x.out.WriteString(text)
+		const maxLineMiB = 16 // each !# doubles the line
+		if x.out.WriteString(text); x.out.Len() > maxLineMiB<<20 {
+			return Expansion{}, fmt.Errorf("history expansion is past the limit of %d MiB", maxLineMiB)
+		}
 		changed = true
 	}
 	return Expansion{x.out.String(), changed, x.printOnly}, nil

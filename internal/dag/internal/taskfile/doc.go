@@ -2,7 +2,7 @@
 // the meaning of each key. It runs nothing.
 package taskfile
 
-// The limits of a task file. docs/dag.md lists them.
+// The limits of a task file. docs/limits.md lists them.
 const (
 	maxFileBytes    = 8 << 20 // of a file and all that it includes
 	maxFrontMatter  = 64 << 10

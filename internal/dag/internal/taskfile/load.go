@@ -83,7 +83,7 @@ func (l *loader) include(include Setting, into *File) (*File, error) {
 	case slices.Contains(l.open, path):
 		return nil, include.Errorf("%s includes itself", name).Hintf("remove this include")
 	case len(l.open) > maxIncludeDepth:
-		return nil, include.Errorf("includes nest more than %d deep", maxIncludeDepth)
+		return nil, include.Errorf("includes nest more than %d deep", maxIncludeDepth).Hintf("include the deepest files from the first")
 	case slices.Contains(l.Paths, path):
 		return &File{}, nil
 	}

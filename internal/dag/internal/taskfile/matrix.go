@@ -53,7 +53,7 @@ func (d *Definition) axes(scope Scope) (axes []axis, err error) {
 		for _, item := range splitList(text) {
 			if name, value, starts := strings.Cut(item, "="); starts && IsName(name) {
 				if len(axes) == maxAxes || slices.ContainsFunc(axes, func(a axis) bool { return a.name == name }) {
-					return nil, s.Errorf("the matrix names %s twice, or has over %d names", name, maxAxes)
+					return nil, s.Errorf("the matrix names %s twice, or has over %d names", name, maxAxes).Hintf("give each name once, or split the target")
 				}
 				axes, item = append(axes, axis{Place: s.Place, name: name}), value
 			} else if len(axes) == 0 {

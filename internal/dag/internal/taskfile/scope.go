@@ -63,7 +63,7 @@ func (s *Scope) define(vars []Setting) error {
 			return err
 		}
 		if size += len(value); size > maxValueBytes {
-			return v.Errorf("the variables grow past %d KiB", maxValueBytes>>10)
+			return v.Errorf("the variables grow past %d KiB", maxValueBytes>>10).Hintf("move long values to files")
 		}
 		s.vars[v.Key] = value
 	}
@@ -92,7 +92,7 @@ func (s Scope) expand(at Place, text string) (string, error) {
 		}
 		out.WriteString(before + value)
 		if text = after; out.Len() > maxValueBytes {
-			return "", at.Errorf("this value grows past %d KiB", maxValueBytes>>10)
+			return "", at.Errorf("this value grows past %d KiB", maxValueBytes>>10).Hintf("move long values to files")
 		}
 	}
 }

@@ -10,6 +10,9 @@ import (
 // maxNesting bounds the depth of the tree, and so of the stack.
 const maxNesting = 10000
 
+// maxProgramMiB does so for a run of operators, which nests with no brackets.
+const maxProgramMiB = 1
+
 type parser struct {
 	lexer
 	syntax
@@ -25,6 +28,9 @@ func parse(src source) *parser {
 	p.functions, p.globals = map[string]*function{}, map[string]*variable{}
 	for name := range strings.FieldsSeq(specialNames) {
 		p.lookup(name).isArray = name == "ARGV" || name == "ENVIRON"
+	}
+	if len(src.text) > maxProgramMiB<<20 {
+		p.failf("the program is past the limit of %d MiB", maxProgramMiB)
 	}
 	p.advance()
 	for p.skipTerminators(); p.kind != tokenEnd; p.skipTerminators() {

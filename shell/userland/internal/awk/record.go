@@ -152,7 +152,7 @@ func (m *machine) setField(index int, v value) {
 		count = toInt(v.toNumber())
 	}
 	if count < 0 || count > max(maxFields, len(m.fields)) {
-		m.Fatalf("fatal: a record cannot have %d fields", count)
+		m.Fatalf("fatal: a record cannot have %d fields; the limit is %d", count, maxFields)
 	}
 	for len(m.fields) < count {
 		m.fields = append(m.fields, input(""))

@@ -30,6 +30,10 @@ func (f *finder) rejectf(format string, args ...any) {
 }
 
 func (f *finder) parse() {
+	const maxWords = 200_000 // each may nest, and so takes stack
+	if len(f.words) > maxWords {
+		f.Fatalf("the expression is past the limit of %d words", maxWords)
+	}
 	if f.expression = always; len(f.words) > 0 {
 		f.expression = f.alternatives()
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,6 +41,12 @@ const (
 	statusRuntime  = 5
 )
 
+// gojq compiles and prints by recursion, with no limit of its own.
+const (
+	maxFilterKiB = 128
+	maxDepth     = 10_000 // as encoding/json reads
+)
+
 // joinPairs makes one value of the two that --arg takes.
 func joinPairs(args []string) []string {
 	for i := 0; i+2 < len(args); i++ {
@@ -59,6 +67,9 @@ func run(r *cli.Run) {
 	filter := "."
 	if len(r.Operands) > 0 {
 		filter, r.Operands = r.Operands[0], r.Operands[1:]
+	}
+	if len(filter) > maxFilterKiB<<10 {
+		r.Fatalf("error: the filter is past the limit of %d KiB", maxFilterKiB)
 	}
 	var sources []io.Reader
 	for _, name := range r.Inputs() {
@@ -150,7 +161,28 @@ func printAll(r *cli.Run, results gojq.Iter) {
 	}
 }
 
+func isDeeperThan(depth int, value any) bool {
+	var items iter.Seq[any]
+	switch value := value.(type) {
+	case []any:
+		items = slices.Values(value)
+	case map[string]any:
+		items = maps.Values(value)
+	default:
+		return false
+	}
+	for item := range items {
+		if depth == 0 || isDeeperThan(depth-1, item) {
+			return true
+		}
+	}
+	return false
+}
+
 func printValue(r *cli.Run, value any) {
+	if isDeeperThan(maxDepth, value) {
+		r.Fatalf("error: a value is nested past the limit of %d levels", maxDepth)
+	}
 	encoded, err := gojq.Marshal(value)
 	r.Check(err)
 	if text, isText := value.(string); isText && r.Has("r", "j") {

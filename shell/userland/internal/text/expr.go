@@ -28,6 +28,10 @@ type evaluator struct {
 }
 
 func expr(r *cli.Run) {
+	const maxWords = 200_000 // each may nest, and so takes stack
+	if len(r.Operands) > maxWords {
+		r.Fatalf("the expression is past the limit of %d words", maxWords)
+	}
 	if len(r.Operands) > 0 && r.Operands[0] == "--" {
 		r.Operands = r.Operands[1:]
 	}
