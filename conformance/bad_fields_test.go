@@ -28,7 +28,6 @@ const readingVerbs = `sync,ring log,ring diff HEAD,ring conflicts,ring verify,tr
 
 // fullRing is a checkout of a ring with records of every kind, and a project that syncs with it.
 func fullRing(t *testing.T) (checkout, reader rig.Place) {
-	t.Parallel()
 	machine := rig.NewMachine(t, t.TempDir()).With("BASHY_AGENT=agent-a")
 	writer := machine.Clone(machine.NewRemote("remote.git"), "writer")
 	loadFormat1(t, writer)
@@ -44,13 +43,13 @@ func fullRing(t *testing.T) (checkout, reader rig.Place) {
 }
 
 // rewriteRecords edits each record with plain git, and pushes the result.
-func rewriteRecords(t *testing.T, checkout rig.Place, edit func(record string) string) {
+func rewriteRecords(t *testing.T, checkout rig.Place, edit func(name, record string) string) {
 	err := filepath.WalkDir(checkout.Dir, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".md") {
 			return err
 		}
 		record, err := os.ReadFile(path)
-		checkout.WriteFile(path, edit(string(record)))
+		checkout.WriteFile(path, edit(strings.TrimSuffix(filepath.Base(path), ".md"), string(record)))
 		return err
 	})
 	if err != nil {
@@ -85,9 +84,10 @@ func TestNoFieldDrivesTheTerminal(t *testing.T) {
 		"everything": `true|false`,
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			checkout, reader := fullRing(t)
 			keep := regexp.MustCompile(`^(` + kept + `): |: (` + kept + `|"\d{4}-.*")$`)
-			rewriteRecords(t, checkout, func(record string) string {
+			rewriteRecords(t, checkout, func(_, record string) string {
 				return text.ReplaceAllStringFunc(record, func(field string) string {
 					key, value, _ := strings.Cut(field, ": ")
 					if keep.MatchString(field) {
@@ -103,7 +103,7 @@ func TestNoFieldDrivesTheTerminal(t *testing.T) {
 	}
 }
 
-func TestRecordsThatLackFieldsCrashNothing(t *testing.T) {
+func TestRecordsWithOddFieldsCrashNothing(t *testing.T) {
 	t.Parallel()
 	for name, edit := range map[string]struct{ pattern, with string }{
 		"no fields":      {`(?m)^\w+: .*\n`, ""},
@@ -111,11 +111,17 @@ func TestRecordsThatLackFieldsCrashNothing(t *testing.T) {
 		"null for a map": {`\{.*\}`, "null"},
 		"null in a list": {`\[.*\]`, "[null]"},
 		"one letter":     {`: "?[0-9a-f]{12,}"?`, ": a"},
+		"loops":          {`(?m)^(_by: .*|action: .*)$`, "$1\nparent: \"SELF\"\nsuperseded_by: \"SELF\""},
+		"after itself":   {`after: .*`, `after: ["SELF"]`},
+		"huge numbers":   {`: \d+\n`, ": 9223372036854775807\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			checkout, reader := fullRing(t)
 			pattern := regexp.MustCompile(edit.pattern)
-			rewriteRecords(t, checkout, func(record string) string { return pattern.ReplaceAllString(record, edit.with) })
+			rewriteRecords(t, checkout, func(name, record string) string {
+				return pattern.ReplaceAllString(record, strings.ReplaceAll(edit.with, "SELF", name))
+			})
 			requireHarmlessOutput(t, reader)
 			reader.Bashy("mb", "post", "Still here")
 			reader.Bashy("sync")

@@ -79,6 +79,7 @@ var growingJobs = []growingJob{
 	{"arrays", 30_000, `for ((i = 0; i < N; i++)); do a+=($i); m[N-i]=1; s+=x; done; for ((i = 0; i < N; i++)); do unset "a[i]"; done; set -- "${m[@]}"; while (($#)); do shift; done`, nil},
 	{"patterns", 50_000, `s=$(<s); : "${s//a/b}" "${s##*b}" "${s%%b*}" "${s//*c/}" "${s^^}"; [[ $s == *a*a*c || $s =~ (a|b)*c ]] || :`, oneFile("s", "", "a ", "")},
 	{"extglob", 2000, `shopt -s extglob; s=$(<s); : "${s//+( )/_}" "${s##+(a| )}"; [[ $s == *(a|a | )c ]] || :`, oneFile("s", "", "a ", "")},
+	{"unclosed", 20_000, `shopt -s extglob; s=$(<s); [[ x == $s ]] || :`, oneFile("s", "", "[@(", "")},
 	{"regex", 100_000, `grep -cE '(a|aa)*c' s; sed -E 's/(a|b) /\1/g' s; awk '{gsub(/a+/, "b")} 1' s; grep -oE 'a|a.*c' s | wc -l`, oneFile("s", "", "a ", "c\n")},
 	{"awk", 50_000, `awk '{a[$1]; s = s $1; $(NF+1) = 1} END {for (k in a) delete a[k]; print length(s)}' s`, oneFile("s", "", "% x\n", "")},
 	{"sed", 30_000, `sed -n 'H;${x;s/\n/,/g;p}' s; sed ':a;N;$!ba' s`, oneFile("s", "", "% x\n", "")},

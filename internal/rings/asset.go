@@ -30,8 +30,12 @@ func (tx *Tx) AddAsset(label string, data []byte) (string, error) {
 	return digest, nil
 }
 
-// Asset returns a stored file, having checked it against its digest.
+// Asset returns a stored file, having checked it against its digest. Any number
+// of versions may name one file, so they share its bytes, which no caller may change.
 func (v *View) Asset(digest string) ([]byte, error) {
+	if data, read := v.assets[digest]; read {
+		return data, nil
+	}
 	entry, err := v.entry(assetPath(digest))
 	if err != nil {
 		return nil, err
@@ -40,8 +44,12 @@ func (v *View) Asset(digest string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is missing", assetPath(digest))
 	}
 	data, err := v.repo.Blob(entry.Hash)
-	if err == nil && objects.Digest(data) != digest {
+	if err != nil {
+		return nil, err
+	}
+	if objects.Digest(data) != digest {
 		return nil, fmt.Errorf("%s does not match its digest", assetPath(digest))
 	}
-	return data, err
+	v.assets[digest] = data
+	return data, nil
 }

@@ -23,6 +23,7 @@ type View struct {
 	edits   map[string]objects.Entry // a transaction's writes, by path
 	indexes map[string]*index.Index  // by folder
 	copies  copies
+	assets  map[string][]byte // by digest
 }
 
 // Read runs a function on the ring as it is now.
@@ -53,7 +54,8 @@ func (r *Ring) viewAt(repo *objects.Repo, tip objects.Hash) (*View, error) {
 	}
 	return &View{
 		Ring: r, repo: repo, root: commit.Tree,
-		edits: map[string]objects.Entry{}, indexes: map[string]*index.Index{}, copies: copies{first: map[objects.Hash]firstCopy{}},
+		edits: map[string]objects.Entry{}, indexes: map[string]*index.Index{}, assets: map[string][]byte{},
+		copies: copies{first: map[objects.Hash]firstCopy{}},
 	}, nil
 }
 

@@ -40,7 +40,7 @@ func ReadFrom(stream io.Reader, limitMiB int) (string, error) {
 	data, _, err = transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	text := string(data)
 	if err != nil || strings.Contains(text, "\x00") {
-		return "", errors.New("it is not UTF-8 text; save it as UTF-8")
+		return "", errors.New("it is not UTF-8 text, or holds a NUL; save it as UTF-8")
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
 }

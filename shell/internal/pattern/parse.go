@@ -86,9 +86,11 @@ func (p *Pattern) parse(text string, depth int) []node {
 		}
 		nodes = append(nodes, more...)
 	}
+	// Past these nothing can close, and a search from each opener would be quadratic.
+	lastGroup, lastSet := strings.LastIndexByte(text, ')'), strings.LastIndexByte(text, ']')
 	for i := 0; i < len(text); i++ {
 		c := text[i]
-		if p.flags&Extended != 0 && opensGroup(text, i) && depth < maxGroupDepth {
+		if p.flags&Extended != 0 && i < lastGroup && opensGroup(text, i) && depth < maxGroupDepth {
 			if choices, end := splitGroup(text, i+2); end >= 0 {
 				group := node{kind: groupNode, operator: c}
 				for _, choice := range choices {
@@ -107,7 +109,7 @@ func (p *Pattern) parse(text string, depth int) []node {
 		case '?':
 			add(node{kind: anyNode})
 		case '[':
-			if set, end := parseSet(text, i, p.flags); set != nil {
+			if set, end := parseSet(text[:lastSet+1], i, p.flags); set != nil {
 				add(node{kind: setNode, set: set})
 				i = end
 			} else {

@@ -32,6 +32,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(raw)
 	}
 	f.Fuzz(func(t *testing.T, raw string) {
+		raw, _, _ = strings.Cut(raw, "\x00") // no word holds one
 		ParseReference(raw)
 		for context := range Expression + 1 {
 			Syntax{Posix: len(raw)%2 == 0}.Parse(raw, context)

@@ -6,7 +6,7 @@ import (
 )
 
 func FuzzParse(f *testing.F) {
-	for _, text := range []string{"2031-01-31T09:00:00.5+05:30", "next friday 3 days ago 5pm", "@-1.5", "Jan 2, 2006 12:00 UTC", "1/2/03"} {
+	for _, text := range []string{"2031-01-31T09:00:00.5+05:30", "next friday 3 days ago 5pm", "@-1.5", "Jan 2, 2006 12:00 UTC", "1/2/03", "0#"} {
 		f.Add(text)
 	}
 	now := time.Unix(1e9, 0).UTC()

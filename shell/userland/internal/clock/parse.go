@@ -88,7 +88,7 @@ func (m *moment) take(shape string) ([]int, bool) {
 			values = append(values, int(n))
 		case shape[i] == 'M' && month >= 0:
 			values = append(values, month+1)
-		case m.peek(i) != shape[i:i+1]:
+		case shape[i] == '#', m.peek(i) != shape[i:i+1]:
 			return nil, false
 		}
 	}
