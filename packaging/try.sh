@@ -39,7 +39,7 @@ tour archive .local/share/bashy/examples
 echo "== a git URL"
 git clone --quiet "file://$checkout" "$scratch/clone"
 git -C "$scratch/clone" checkout --quiet "$commit"
-GOBIN=$scratch/gobin go -C "$scratch/clone" install -trimpath -buildvcs=true ./cmd/bashy
+GOBIN=$scratch/gobin go -C "$scratch/clone" install -buildvcs=true ./cmd/bashy
 as source "$scratch/gobin/bashy" self install --from "file://$checkout"
 tour source .bashy/src/bashy/examples
 
