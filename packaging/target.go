@@ -57,6 +57,8 @@ func targetsNamed(names []string) ([]target, error) {
 // compiler is the best C compiler for the target that this machine has, or "".
 func (t target) compiler() string {
 	switch {
+	case t.os == "windows" && installed(t.gcc): // zig would first compile mingw's whole runtime
+		return t.gcc
 	case installed("zig"):
 		return "zig cc -target " + t.zig
 	case installed(t.gcc):
@@ -85,7 +87,9 @@ func (r *release) compile(t target) ([]byte, error) {
 	case cc == "":
 		log.Printf("%s: WITHOUT tree-sitter, since there is no C compiler for it; install zig", t)
 		env = append(env, "CGO_ENABLED=0")
-	case t.os == "linux" && !zig:
+	case t.os == "linux" && zig:
+		linker = append(linker, "-extldflags", "-s") // for zig, the -g that Go passes after its own -s undoes that
+	case t.os == "linux":
 		log.Printf("%s: it will need this compiler's glibc or a later one; install zig for a static binary", t)
 	case t.os == "darwin" && zig:
 		stubs := filepath.Join(r.scratch, "stubs-"+t.arch)
