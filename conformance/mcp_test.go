@@ -70,6 +70,18 @@ func TestAnMCPClientWorks(t *testing.T) {
 	}
 }
 
+func TestCodexHasOneNameInItsShellAndOverMCP(t *testing.T) {
+	app := newProject(t)
+	_, err := connect(t, app).CallTool(t.Context(), &mcp.CallToolParams{
+		Name: "todo_add", Arguments: json.RawMessage(`{"title": "over MCP"}`),
+		Meta: mcp.Meta{"threadId": "thread-1", "x-codex-turn-metadata": struct{}{}},
+	})
+	app.With("CODEX_THREAD_ID=thread-1").Bashy("todo", "add", "in the shell")
+	if authors := strings.Fields(ringOf(app).Git("log", "--format=%an")); err != nil || len(authors) != 2 || authors[0] != authors[1] {
+		t.Errorf("the authors are %q (%v)", authors, err)
+	}
+}
+
 func TestCancellingAnMCPCallEndsItsCommand(t *testing.T) {
 	app := newProject(t)
 	session := connect(t, app)

@@ -62,14 +62,18 @@ func (s Setup) plan() (settings []Setting, note string) {
 		return []Setting{{Path: path, What: "shell", edit: member{[]string{"shell"}, s.Bashy}}}, "Start a new session."
 	case "codex":
 		command, _ := json.Marshal(s.Bashy) // a JSON string is a TOML one
-		server := block{name: "codex", lines: fmt.Sprintf("[mcp_servers.bashy]\ncommand = %s\nargs = [\"mcp\", \"serve\"]\n", command), clash: "[mcp_servers.bashy]"}
+		// Codex gives a server few variables but those that are named.
+		const forwarded = `"BASHY_AGENT", "BASHY_EPISODE", "BASHY_TOOL", "BASHY_HOME", "BASHY_RINGS_DIR", "XDG_CONFIG_HOME"`
+		server := block{name: "codex", lines: fmt.Sprintf("[mcp_servers.bashy]\ncommand = %s\nargs = [\"mcp\", \"serve\"]\nenv_vars = [%s]\n", command, forwarded), clash: "[mcp_servers.bashy]"}
 		path := filepath.Join(cmp.Or(s.Env.Get("CODEX_HOME"), filepath.Join(home, ".codex")), "config.toml")
-		return []Setting{{Path: path, What: "the MCP server, through which a sandboxed agent writes", edit: server}, s.launcher("codex")},
+		return []Setting{{Path: path, What: "the MCP server, through which a sandboxed agent writes", edit: server}, s.firstOnPath("codex")},
 			"Open a new terminal. Codex prefers your login shell to PATH if it knows it; to overrule that, chsh to " + s.shim() + "."
+	case "copilot":
+		return []Setting{s.launcher("copilot", "COPILOT_BASH_PATH="+quoted(s.shim()))}, "Open a new terminal."
 	case "cursor":
-		return []Setting{s.launcher("cursor-agent")}, "Open a new terminal. That Cursor takes its shell from PATH is unconfirmed."
+		return []Setting{s.firstOnPath("cursor-agent")}, "Open a new terminal. That Cursor takes its shell from PATH is unconfirmed."
 	}
-	return []Setting{s.launcher(s.Harness)}, "Open a new terminal."
+	return []Setting{s.firstOnPath(s.Harness)}, "Open a new terminal."
 }
 
 // shim is bashy under the name bash.
@@ -77,15 +81,20 @@ func (s Setup) shim() string { return filepath.Join(s.Home, "shims", shimName) }
 
 func (s Setup) needsShim() bool { return s.Harness != "claude" && s.Harness != "opencode" }
 
-// launcher puts the shim first on PATH for one program, and for nothing else that the user runs.
-func (s Setup) launcher(program string) Setting {
-	quoted := "'" + strings.ReplaceAll(platform.ShellPath(filepath.Dir(s.shim())), "'", `'\''`) + "'"
-	file, lines := ".bashrc", fmt.Sprintf("function %s { PATH=%s:$PATH command %[1]s \"$@\"; }\n", program, quoted)
+func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+func (s Setup) firstOnPath(program string) Setting {
+	return s.launcher(program, "PATH="+quoted(platform.ShellPath(filepath.Dir(s.shim())))+`:"$PATH"`)
+}
+
+// launcher makes an assignment for one program, and for nothing else that the user runs.
+func (s Setup) launcher(program, assignment string) Setting {
+	file, lines := ".bashrc", fmt.Sprintf("function %s { %s command %[1]s \"$@\"; }\n", program, assignment)
 	switch filepath.Base(s.Env.Get("SHELL")) {
 	case "zsh":
 		file = ".zshrc"
 	case "fish":
-		file, lines = ".config/fish/config.fish", fmt.Sprintf("function %s; PATH=%s:\"$PATH\" command %[1]s $argv; end\n", program, quoted)
+		file, lines = ".config/fish/config.fish", fmt.Sprintf("function %s; %s command %[1]s $argv; end\n", program, assignment)
 	}
 	return Setting{Path: filepath.Join(s.Env.Home(), file), What: "a function that starts " + program + " with bashy as its bash", edit: block{name: s.Harness, lines: lines}}
 }

@@ -87,7 +87,7 @@ func (w *Weave) gather(ctx context.Context, l *landing) (err error) {
 		return err
 	}
 	if l.snapshot == l.From {
-		return fault.Precondition("the workspace of issue %s has no changes", l.ID).Hintf(`work in %s, or try "bashy weave abandon %s"`, l.Path, l.ID)
+		return errNoChanges(l.dossier)
 	}
 	marked, err := w.unresolved(ctx, l.dossier, l.standing, l.snapshot)
 	if err != nil {
@@ -101,6 +101,14 @@ func (w *Weave) gather(ctx context.Context, l *landing) (err error) {
 		return err
 	}
 	return w.saveSubmodules(ctx, l.Path, w.project.CommonDir)
+}
+
+func errNoChanges(d *dossier) error {
+	unchanged := fault.Precondition("the workspace of issue %s has no changes", d.ID)
+	if d.Agent != nil {
+		return unchanged.Hintf(`see what its agent said with "bashy weave log %s"; it may lack leave to edit files`, d.ID)
+	}
+	return unchanged.Hintf(`work in %s, or try "bashy weave abandon %s"`, d.Path, d.ID)
 }
 
 func (w *Weave) landInTurn(ctx context.Context, l *landing) error {

@@ -34,7 +34,8 @@ type Server struct {
 	// Commands lists what can be offered, in outline, and Complete fills one in.
 	Commands func() ([]atlas.Command, error)
 	Complete func(atlas.Command) atlas.Command
-	// Run gets a command line that starts with the command's name.
+	// Run gets a command line that starts with the command's name, and only
+	// the variables that are to be added to its own.
 	Run shell.Program
 
 	mcp *mcp.Server
@@ -116,7 +117,7 @@ func (s *Server) add(command atlas.Command) {
 		Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema,
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: hints.ReadOnly, DestructiveHint: &hints.Destructive, OpenWorldHint: &hints.OpenWorld},
 	}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return s.call(ctx, command, request.Params.Arguments), nil
+		return s.call(ctx, command, request.Params), nil
 	})
 }
 
@@ -128,19 +129,32 @@ type streams struct {
 	Cut    bool   `json:"cut"`
 }
 
-func (s *Server) call(ctx context.Context, command atlas.Command, arguments json.RawMessage) *mcp.CallToolResult {
-	words, stdin, err := command.Words(arguments)
+func (s *Server) call(ctx context.Context, command atlas.Command, params *mcp.CallToolParamsRaw) *mcp.CallToolResult {
+	words, stdin, err := command.Words(params.Arguments)
 	if err != nil {
 		return result(struct {
 			Error *fault.Error `json:"error"`
 		}{fault.From(err)}, true)
 	}
 	var stdout, stderr capped
-	status := s.Run(ctx, shell.Invocation{Args: append(strings.Fields(command.Name), words...), Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr})
+	status := s.Run(ctx, shell.Invocation{
+		Args: append(strings.Fields(command.Name), words...), Env: callerOf(params),
+		Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr,
+	})
 	if command.JSON && json.Valid(stdout.kept.Bytes()) {
 		return result(json.RawMessage(stdout.kept.Bytes()), status != 0)
 	}
 	return result(streams{status, stdout.kept.String(), stderr.kept.String(), stdout.cut || stderr.cut}, status != 0)
+}
+
+// callerOf is the variable by which the calling session is known in its shell
+// commands. Codex does not set it for a server, but names the session in each call.
+func callerOf(params *mcp.CallToolParamsRaw) []string {
+	thread, _ := params.Meta["threadId"].(string)
+	if thread == "" || params.Meta["x-codex-turn-metadata"] == nil {
+		return nil
+	}
+	return []string{"CODEX_THREAD_ID=" + thread}
 }
 
 // result gives a document both as it is and as text, for clients that read only one.

@@ -26,9 +26,9 @@ type mcpServe struct {
 
 func (a mcpServe) run(c *frame.Call) (*nothing, error) {
 	c.JSON = false // standard output is the protocol's
-	env := c.Env
+	env := environ.Env(c.Env)
 	if !c.Site.Actor.Ambiguous {
-		env = environ.Env(env).With("BASHY_AGENT="+c.Site.Actor.ID, "BASHY_EPISODE="+c.Site.Actor.Episode)
+		env = env.With("BASHY_AGENT="+c.Site.Actor.ID, "BASHY_EPISODE="+c.Site.Actor.Episode)
 	}
 	server := mcpserver.Server{
 		Commands: func() ([]atlas.Command, error) {
@@ -39,7 +39,7 @@ func (a mcpServe) run(c *frame.Call) (*nothing, error) {
 		},
 		Complete: func(command atlas.Command) atlas.Command { return completed(c, command) },
 		Run: func(ctx context.Context, in shell.Invocation) int {
-			in.Env, in.Dir = env, c.Dir
+			in.Env, in.Dir = env.With(in.Env...), c.Dir
 			if slices.Contains(c.Program.NounNames(), in.Args[0]) {
 				return c.Program.Run(ctx, in, frame.Scripted)
 			}

@@ -127,6 +127,8 @@ type fleetResult struct {
 	Landed int             `json:"landed"`
 	Failed int             `json:"failed"`
 	Issues []weave.Outcome `json:"issues"`
+
+	failureIsTheError bool // so it is not told twice
 }
 
 func (a weaveRun) run(c *frame.Call) (*fleetResult, error) {
@@ -149,6 +151,9 @@ func summarise(outcomes []weave.Outcome, err error) (*fleetResult, error) {
 		return nil, err
 	}
 	result := &fleetResult{Issues: outcomes}
+	if len(outcomes) == 1 && !outcomes[0].Landed && err != nil {
+		result.failureIsTheError = outcomes[0].Error.Message == fault.From(err).Message
+	}
 	for _, outcome := range outcomes {
 		if outcome.Landed {
 			result.Landed++
@@ -170,7 +175,7 @@ func (r *fleetResult) Render(s *frame.Screen) {
 	}
 	s.Table(table, "nothing is ready")
 	for _, issue := range r.Issues {
-		if !issue.Landed && len(r.Issues) > 1 {
+		if !issue.Landed && !r.failureIsTheError {
 			s.NoteText(issue.Error.Error())
 		}
 	}

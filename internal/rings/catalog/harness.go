@@ -11,17 +11,17 @@ type Harness struct {
 	Name    string
 	Markers []string
 	Session string // the marker that holds a session's id, if one does
-	Launch  string // its headless command line
+	Launch  string // its headless command line, with the least leave that lets it edit its folder
 }
 
 // Harnesses lists the shipped ones. It is Go rather than a stored record
 // because every verb consults it.
 func Harnesses() []Harness {
 	return []Harness{
-		{"claude", []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, "CLAUDE_CODE_SESSION_ID", "claude --model {model} -p {prompt}"},
-		{"codex", []string{"CODEX_THREAD_ID", "CODEX_SANDBOX"}, "CODEX_THREAD_ID", "codex exec --model {model} {prompt}"},
-		{"copilot", []string{"COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"}, "COPILOT_AGENT_SESSION_ID", "copilot --model {model} -p {prompt}"},
-		{"gemini", []string{"GEMINI_CLI"}, "", "gemini --model {model} -p {prompt}"},
+		{"claude", []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, "CLAUDE_CODE_SESSION_ID", "claude --model {model} --permission-mode=acceptEdits -p {prompt}"},
+		{"codex", []string{"CODEX_THREAD_ID", "CODEX_SANDBOX"}, "CODEX_THREAD_ID", "codex exec --model {model} --sandbox=workspace-write {prompt}"},
+		{"copilot", []string{"COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"}, "COPILOT_AGENT_SESSION_ID", "copilot --model {model} --allow-tool=write -p {prompt}"},
+		{"gemini", []string{"GEMINI_CLI"}, "", "gemini --model {model} --skip-trust --approval-mode=auto_edit -p {prompt}"},
 		{"opencode", []string{"OPENCODE"}, "", "opencode run --model {model} {prompt}"},
 		{"cursor", []string{"CURSOR_AGENT"}, "", "cursor-agent --model {model} -p {prompt}"},
 	}
