@@ -21,6 +21,7 @@ type inert struct{ changed []string }
 
 func (*inert) LookupEnv(string) (string, bool)              { return "", false }
 func (*inert) Environ() []string                            { return nil }
+func (*inert) Programs(string) []string                     { return nil }
 func (*inert) Descriptor(string) (io.ReadWriteCloser, bool) { return nil, false }
 func (*inert) Diff(_, _ []string) []tool.Edit               { return nil }
 func (*inert) Start(context.Context, tool.Command) (tool.Process, error) {
