@@ -68,7 +68,7 @@ func runBashy(ts *testscript.TestScript, want int, args []string) {
 	} else {
 		ts.Check(err)
 	}
-	if rig.SkipIfGitWasMissed(storyT{ts}, ts.ReadFile("stderr")); got != want {
+	if rig.SkipIfGitWasMissed(storyT{ts}, ts.ReadFile("stdout")+ts.ReadFile("stderr")); got != want {
 		ts.Fatalf("status %d, want %d", got, want)
 	}
 }

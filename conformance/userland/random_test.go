@@ -1,7 +1,9 @@
 package userland_test
 
 import (
+	"cmp"
 	"flag"
+	"os"
 	"strings"
 	"testing"
 
@@ -40,7 +42,7 @@ func TestRandomCommandsAgreeWithGNU(t *testing.T) {
 			return "cut " + words(t, "-b ¦ -d: -f ¦ -sd: -f ¦ --complement -c", "", 1) + words(t, "1 ¦ 3 ¦ 2-4 ¦ -2 ¦ 3-", ",", 3)
 		},
 	}
-	for name, seed := range map[string]string{"rapid.seed": "1", "rapid.checks": "40"} {
+	for name, seed := range map[string]string{"rapid.seed": "1", "rapid.checks": cmp.Or(os.Getenv("RAPID_CHECKS"), "40")} {
 		if setting := flag.Lookup(name); setting.Value.String() == setting.DefValue {
 			if err := flag.Set(name, seed); err != nil {
 				t.Fatal(err)

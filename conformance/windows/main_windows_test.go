@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -42,9 +43,9 @@ func probe(action string, args []string) error {
 			}
 		}
 	case "write":
-		return appendLine(args[0], args[1])
+		return writeLine(args[0], args[1])
 	case "stay": // until it is killed, having said who it is
-		if err := appendLine(args[0], strconv.Itoa(os.Getpid())); err != nil {
+		if err := writeLine(args[0], strconv.Itoa(os.Getpid())); err != nil {
 			return err
 		}
 		time.Sleep(10 * time.Minute)
@@ -52,8 +53,9 @@ func probe(action string, args []string) error {
 	return nil
 }
 
-func appendLine(name, line string) error {
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+// writeLine does not truncate, which Wine refuses of a pipe.
+func writeLine(name, line string) error {
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}
@@ -74,6 +76,8 @@ func statAndPrint(name string) error {
 	return err
 }
 
+var probeInstalled sync.Once
+
 // newHome is an empty home, with only bashy, the probe and Windows's own programs in PATH.
 func newHome(t *testing.T) rig.Place {
 	t.Parallel()
@@ -81,16 +85,18 @@ func newHome(t *testing.T) rig.Place {
 	if err != nil {
 		t.Fatal(err)
 	}
-	self, _ := os.Executable()
-	content, err := os.ReadFile(self)
-	if err != nil {
-		t.Fatal(err)
-	}
 	machine := rig.NewMachine(t, root)
-	machine.WriteFile("bin/probe.exe", string(content))
+	probeInstalled.Do(func() {
+		self, _ := os.Executable()
+		content, err := os.ReadFile(self)
+		if err != nil {
+			t.Fatal(err)
+		}
+		machine.In(filepath.Dir(rig.Binary())).WriteFile("probe.exe", string(content))
+	})
 	if err := os.Remove(machine.Path("home/.keep")); err != nil {
 		t.Fatal(err)
 	}
-	path := []string{machine.Path("bin"), filepath.Dir(rig.Binary()), filepath.Join(os.Getenv("SYSTEMROOT"), "System32")}
+	path := []string{filepath.Dir(rig.Binary()), filepath.Join(os.Getenv("SYSTEMROOT"), "System32")}
 	return machine.In("home").With("PATH=" + strings.Join(path, ";"))
 }

@@ -52,6 +52,23 @@ func holdOftenUntil(path string, done <-chan struct{}) {
 	}
 }
 
+// The protocol tells a dead writer's lock from git's by a hard link.
+func TestAWriterThatDiedAtTheBranch(t *testing.T) {
+	home := newHome(t)
+	home.Bashy("todo", "add", "first")
+	ring := home.In(home.Bashy("ring", "path"))
+	ring.WriteFile("bashy.pending", strings.Repeat("1", 40)+"\n")
+	for _, link := range [][2]string{{"bashy.pending", "refs/heads/main.lock"}, {"refs/heads/main", "bashy.pending"}} {
+		if err := os.Link(ring.Path(link[0]), ring.Path(link[1])); err != nil {
+			t.Fatal(err)
+		}
+		home.Bashy("todo", "add", "after a death with "+link[1])
+	}
+	if all := rig.JSON[struct{ Todos []struct{} }](home, "todo", "list").Todos; len(all) != 3 {
+		t.Errorf("the ring has %d todos", len(all))
+	}
+}
+
 func TestNamesThatWindowsReserves(t *testing.T) {
 	home := newHome(t)
 	names := []string{"con", "AUX", "aux", "a:b", "dot."}

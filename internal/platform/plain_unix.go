@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 )
 
@@ -51,3 +52,6 @@ func CanName(string) bool { return true }
 
 // Unreserved changes a file's name only if the system keeps it for a device.
 func Unreserved(name string) string { return name }
+
+// ProgramName is the name that a program was called by, given its first argument.
+func ProgramName(called string) string { return strings.TrimSuffix(filepath.Base(called), ".exe") }

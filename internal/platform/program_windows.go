@@ -30,13 +30,10 @@ func extensions() []string {
 // KindOf tells a program by its name or its first bytes: Windows has no mode bit for it.
 func KindOf(path string) ProgramKind {
 	extension := strings.ToLower(filepath.Ext(path))
-	if extension == ".exe" || extension == ".com" { // the Store's aliases cannot be read
-		return Binary
-	}
 	switch magic := firstBytes(path); {
 	case magic == "#!":
 		return Interpreted
-	case magic == "MZ" && extension == "":
+	case extension == ".exe" || extension == ".com" || extension == "" && magic == "MZ": // the Store's aliases cannot be read
 		return Binary
 	case extension == ".bat" || extension == ".cmd" || extension != "" && slices.Contains(extensions(), extension):
 		return Batch
@@ -82,3 +79,8 @@ func FindProgram(path string) (string, error) {
 
 // StartsByItself reports whether the system can start a program without a shell's help.
 func StartsByItself(path string) bool { return KindOf(path) == Binary }
+
+// ProgramName is the name that a program was called by, given its first argument.
+func ProgramName(called string) string {
+	return strings.TrimSuffix(strings.ToLower(filepath.Base(called)), ".exe")
+}

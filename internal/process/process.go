@@ -4,8 +4,10 @@ package process
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 
 	"github.com/bashy/bashy/internal/environ"
 	"github.com/bashy/bashy/internal/platform"
@@ -13,6 +15,9 @@ import (
 
 // Find resolves a program's name as seen from dir, by the PATH in env.
 func Find(name, dir string, env environ.Env) (string, error) {
+	if runtime.GOOS == "windows" && (name == "sh" || name == "bash") { // where PATH's bash starts WSL
+		return os.Executable()
+	}
 	if filepath.Base(name) != name {
 		return platform.FindProgram(Resolve(dir, name))
 	}

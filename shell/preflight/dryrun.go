@@ -226,7 +226,7 @@ func (r *rehearsal) tool(name string) tool.Func {
 func (r *rehearsal) namesChangedFile(call *tool.Call) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, unreal := r.changed[call.Dir]; unreal {
+	if _, unreal := r.changed[filepath.Clean(call.Dir)]; unreal {
 		return call.Dir
 	}
 	for _, arg := range call.Args[1:] {

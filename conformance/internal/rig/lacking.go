@@ -13,29 +13,16 @@ func lacksGit() bool {
 	return runtime.GOOS == "windows" && err != nil
 }
 
-func skip(t T, reason string) {
-	if test, ok := t.(interface{ Skip(...any) }); ok {
-		test.Skip(reason)
-	}
-}
-
 // NeedGit skips a test on a Windows that has no git.
 func NeedGit(t T) {
-	if lacksGit() {
-		skip(t, "needs git")
+	if test, ok := t.(interface{ Skip(...any) }); ok && lacksGit() {
+		test.Skip("needs git")
 	}
 }
 
 // SkipIfGitWasMissed is NeedGit for a test whose verb has just failed with that message.
-func SkipIfGitWasMissed(t T, stderr string) {
-	if strings.Contains(stderr, "git is not on PATH") {
+func SkipIfGitWasMissed(t T, output string) {
+	if strings.Contains(output, "git is not on PATH") {
 		NeedGit(t)
-	}
-}
-
-// NeedUnix skips a test on Windows.
-func NeedUnix(t T, reason string) {
-	if runtime.GOOS == "windows" {
-		skip(t, reason)
 	}
 }

@@ -95,7 +95,7 @@ func (p Place) Must(name string, args ...string) string {
 	p.T.Helper()
 	outcome := p.Try(name, args...)
 	if outcome.Status != 0 {
-		SkipIfGitWasMissed(p.T, outcome.Stderr)
+		SkipIfGitWasMissed(p.T, outcome.Stdout+outcome.Stderr)
 		p.T.Fatalf("%s %q ended with %d:\n%s\n%s", name, args, outcome.Status, outcome.Stdout, outcome.Stderr)
 	}
 	return outcome.Stdout

@@ -2,7 +2,7 @@ package interp
 
 import (
 	"io/fs"
-	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/bashy/bashy/shell/internal/fd"
@@ -83,7 +83,7 @@ func (sh *Shell) rehearsedStat(name string) (info fs.FileInfo, known bool) {
 	if sh.world.Rehearsal == nil {
 		return nil, false
 	}
-	return sh.world.Rehearsal.Stat(path.Clean(sh.path(name)))
+	return sh.world.Rehearsal.Stat(filepath.Clean(sh.path(name)))
 }
 
 // stat is nil for a file that is not there.

@@ -171,6 +171,9 @@ func (sh *Shell) attend() {
 	if sh.ownsProc {
 		p.alert.Store(false)
 	}
+	if p.ctx.Err() != nil {
+		<-sh.ctx.Done() // the alert can outrun the cancellation on its way here
+	}
 	if sh.ctx.Err() != nil {
 		if !sh.ownsProc || p.ctx.Err() != nil {
 			p.alert.Store(true)

@@ -150,8 +150,8 @@ func scriptEnviron(env []string) (converted []string) {
 		}
 		return ""
 	}
-	if profile := value("USERPROFILE"); profile != "" { // a later HOME overrules it
-		converted = append(converted, "HOME="+platform.ShellPath(profile))
+	if profile := value("USERPROFILE"); profile != "" { // later entries overrule these
+		converted = append(converted, "HOME="+platform.ShellPath(profile), "LANG=C.UTF-8")
 	}
 	for _, entry := range env {
 		name, text, _ := strings.Cut(entry, "=")

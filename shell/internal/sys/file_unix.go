@@ -90,11 +90,6 @@ func Close(f *os.File) error {
 	return unix.Dup2(int(null.Fd()), int(f.Fd()))
 }
 
-func poll(f *os.File, events int16, milliseconds int) bool {
-	n, _ := unix.Poll([]unix.PollFd{{Fd: int32(f.Fd()), Events: events}}, milliseconds)
-	return n > 0
-}
-
 // WaitReadable reports whether a read of f would return at once, waiting up to limit.
 func WaitReadable(f *os.File, limit time.Duration) bool {
 	return poll(f, unix.POLLIN, int(limit.Milliseconds()))

@@ -27,6 +27,9 @@ func OpenFile(path string, flag int, mode fs.FileMode) (*os.File, error) {
 	if isDevice(path) {
 		return openDevice(path, flag)
 	}
+	if flag&os.O_CREATE != 0 && strings.HasSuffix(path, "/") {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: syscall.EISDIR}
+	}
 	h, err := createFile(path, flag, mode)
 	if err != nil { // package os also knows long paths, and has the better errors
 		return os.OpenFile(path, flag, mode)

@@ -67,10 +67,11 @@ func (p *Process) Wait() Exit {
 	case status.Signaled():
 		exit = KilledBy(status.Signal())
 		exit.Core = status.CoreDump()
-	case status.Continued():
+	case status.Exited():
+	case isContinued(status):
 		exit.Continued = true
-	case status.Stopped():
-		exit = KilledBy(status.StopSignal())
+	default:
+		exit = KilledBy(Signal(status >> 8 & 0xff))
 		exit.Stopped = true
 	}
 	exit.User, exit.System = time.Duration(usage.Utime.Nano()), time.Duration(usage.Stime.Nano())

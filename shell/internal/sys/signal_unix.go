@@ -32,7 +32,7 @@ func IsFatal(sig Signal) bool {
 	case 0, SIGCHLD, SIGCONT, SIGSTOP, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGURG, unix.SIGWINCH:
 		return false
 	}
-	return true
+	return !harmlessHere.Has(sig)
 }
 
 // Terminating returns the fatal signals that the shell may take from the Go runtime.

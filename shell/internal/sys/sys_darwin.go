@@ -1,6 +1,7 @@
 package sys
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"os/signal"
@@ -55,4 +56,29 @@ func Resources() []Resource {
 		{'u', "max user processes", "", 1, unix.RLIMIT_NPROC},
 		{'v', "virtual memory", "kbytes", 1024, unix.RLIMIT_AS},
 	}
+}
+
+// harmlessHere holds the signals that do nothing by default on this system alone.
+const harmlessHere SignalSet = 1<<(unix.SIGINFO-1) | 1<<(unix.SIGIO-1)
+
+// isContinued goes by <sys/wait.h>. Package unix takes a stop by SIGSTOP for
+// going on, and going on for a stop.
+func isContinued(status unix.WaitStatus) bool { return Signal(status>>8&0xff) == unix.SIGCONT }
+
+// poll turns to select for a device such as /dev/tty, which poll(2) refuses here.
+func poll(f *os.File, events int16, milliseconds int) bool {
+	descriptor := int(f.Fd())
+	polled := []unix.PollFd{{Fd: int32(descriptor), Events: events}}
+	n, _ := unix.Poll(polled, milliseconds)
+	if polled[0].Revents&unix.POLLNVAL == 0 || events != unix.POLLIN || descriptor < 0 || descriptor >= unix.FD_SETSIZE {
+		return n > 0
+	}
+	var limit *unix.Timeval
+	if milliseconds >= 0 {
+		limit = new(unix.NsecToTimeval(int64(milliseconds) * 1e6))
+	}
+	var readable unix.FdSet
+	readable.Set(descriptor)
+	n, err := unix.Select(descriptor+1, &readable, nil, nil, limit)
+	return n > 0 || err != nil && !errors.Is(err, unix.EINTR)
 }

@@ -124,3 +124,13 @@ func Resources() []Resource {
 		{'x', "file locks", "", 1, unix.RLIMIT_LOCKS},
 	}
 }
+
+// harmlessHere holds the signals that do nothing by default on this system alone.
+const harmlessHere SignalSet = 0
+
+func isContinued(status unix.WaitStatus) bool { return status.Continued() }
+
+func poll(f *os.File, events int16, milliseconds int) bool {
+	n, _ := unix.Poll([]unix.PollFd{{Fd: int32(f.Fd()), Events: events}}, milliseconds)
+	return n > 0
+}

@@ -40,8 +40,17 @@ func SetTerminalMode(f *os.File, mode TerminalMode) (restore func()) {
 	}
 	if mode.Unbuffered {
 		changed = changed&^windows.ENABLE_LINE_INPUT | windows.ENABLE_VIRTUAL_TERMINAL_INPUT
+		showEscapes(handleOf(os.Stderr))
 	}
 	// A console that refuses is still readable.
 	_ = windows.SetConsoleMode(console, changed)
 	return func() { _ = windows.SetConsoleMode(console, old) }
+}
+
+// showEscapes has a console act on the escape sequences that the line editor draws with.
+func showEscapes(console windows.Handle) {
+	var mode uint32
+	if windows.GetConsoleMode(console, &mode) == nil {
+		_ = windows.SetConsoleMode(console, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) // an old one cannot
+	}
 }
