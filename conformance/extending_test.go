@@ -64,7 +64,7 @@ func TestADownloadRunsOnlyIfItHasItsDigest(t *testing.T) {
 	if got := requests.Load(); got != 2 {
 		t.Fatalf("%d requests: the good download was not cached", got)
 	}
-	cached, _ := filepath.Glob(m.Path("home/.bashy/downloads/*/fetched"))
+	cached, _ := filepath.Glob(m.Path("home/.bashy/downloads/*/fetched*"))
 	m.WriteFile(cached[0], "#!/bin/sh\necho damaged\n")
 	wantOutcome(t, m.Try("bashy", "fetched", "again"), 0, "fetched again")
 
