@@ -27,7 +27,7 @@ func List(ctx context.Context, reach []*rings.Ring) ([]Listing, error) {
 	prober := Prober{Site: reach[0].Site}
 	var all []Listing
 	for _, live := range lives {
-		if skill, err := Load(live); err != nil {
+		if skill, err := load(live); err != nil {
 			prober.Site.Warnf("the skill %s is left out: %v", live.Name, err)
 		} else {
 			all = append(all, Listing{skill, prober.Gate(ctx, skill)})
@@ -43,7 +43,7 @@ func Find(reach []*rings.Ring, name string) (*Skill, error) {
 		return nil, err
 	}
 	if live.Exists() {
-		return Load(live)
+		return load(live)
 	}
 	lives, _ := versions.Skill.List(reach) // only for a suggestion
 	var names []string
@@ -137,5 +137,5 @@ func (s *Skill) Replace(ctx context.Context, present versions.Live, action strin
 	if err != nil {
 		return nil, err
 	}
-	return Load(live)
+	return load(live)
 }

@@ -144,7 +144,7 @@ func Recheck(ctx context.Context, ring *rings.Ring, of *certificates.Certificate
 	if err != nil {
 		return nil, fault.NotFound("the %s ring lacks version %.12s of the skill %s", ring.Scope, of.Version, of.Skill).Try("skill list --all")
 	}
-	skill, err := Load(versions.Live{Version: version, ID: of.Version, Ring: ring})
+	skill, err := load(versions.Live{Version: version, ID: of.Version, Ring: ring})
 	if err != nil {
 		return nil, err
 	}

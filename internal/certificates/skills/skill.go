@@ -129,8 +129,8 @@ func (s *Skill) facet() Facet {
 	return facet
 }
 
-// Load is Parse for a version from a ring.
-func Load(live versions.Live) (*Skill, error) {
+// load is Parse for a version from a ring.
+func load(live versions.Live) (*Skill, error) {
 	skill, err := Parse(live.Files)
 	if err != nil {
 		return nil, err

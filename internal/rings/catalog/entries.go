@@ -86,7 +86,7 @@ func (t *Tool) code() []rings.Code {
 
 func shippedTools() []*Tool {
 	var tools []*Tool
-	for _, harness := range Harnesses() {
+	for _, harness := range harnesses() {
 		binary, _, _ := strings.Cut(harness.Launch, " ")
 		tools = append(tools, &Tool{Entry{Name: harness.Name}, CLI{binary, CLILaunch{harness.Launch, harness.Markers}}})
 	}
@@ -95,7 +95,7 @@ func shippedTools() []*Tool {
 
 func shippedAgents() []*Agent {
 	var agents []*Agent
-	for _, harness := range Harnesses() {
+	for _, harness := range harnesses() {
 		agents = append(agents, &Agent{Entry: Entry{Name: harness.Name}, Tool: harness.Name})
 	}
 	return agents

@@ -14,9 +14,9 @@ type Harness struct {
 	Launch  string // its headless command line, with the least leave that lets it edit its folder
 }
 
-// Harnesses lists the shipped ones. It is Go rather than a stored record
+// harnesses lists the shipped ones. It is Go rather than a stored record
 // because every verb consults it.
-func Harnesses() []Harness {
+func harnesses() []Harness {
 	return []Harness{
 		{"claude", []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, "CLAUDE_CODE_SESSION_ID", "claude --model {model} --permission-mode=acceptEdits -p {prompt}"},
 		{"codex", []string{"CODEX_THREAD_ID", "CODEX_SANDBOX"}, "CODEX_THREAD_ID", "codex exec --model {model} --sandbox=workspace-write {prompt}"},
@@ -29,7 +29,7 @@ func Harnesses() []Harness {
 
 // Detect finds the harness that an environment comes from.
 func Detect(env []string) (Harness, bool) {
-	for _, harness := range Harnesses() {
+	for _, harness := range harnesses() {
 		if slices.ContainsFunc(harness.Markers, func(name string) bool { return environ.Env(env).Get(name) != "" }) {
 			return harness, true
 		}

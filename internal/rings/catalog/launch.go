@@ -127,7 +127,7 @@ func (l *Launch) Command(prompt, dir string, env []string) *exec.Cmd {
 		}
 	}
 	markers := slices.Clone(l.Markers)
-	for _, harness := range Harnesses() {
+	for _, harness := range harnesses() {
 		markers = append(markers, harness.Markers...)
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)

@@ -14,7 +14,7 @@ const maxTitleBytes = 4096
 
 // Ways to choose a sprint, besides its number.
 const (
-	LastSprint = "last"
+	lastChoice = "last"
 	NoSprint   = "none"
 )
 
@@ -24,7 +24,7 @@ type Edit struct {
 	Title, Body, Verify *string
 	Priority            string
 	After, NotAfter     []string
-	Sprint              string // a number, LastSprint or NoSprint
+	Sprint              string // a number, lastChoice or NoSprint
 }
 
 // Add stores a new todo. In the repo ring it joins the last sprint, if that is

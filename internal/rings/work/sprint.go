@@ -92,9 +92,9 @@ func lastSprint(v *rings.View) (*Sprint, error) {
 	return all[len(all)-1], nil
 }
 
-// findSprint takes a number, or "" or LastSprint for the last one created.
+// findSprint takes a number, or "" or lastChoice for the last one created.
 func findSprint(v *rings.View, choice string) (*Sprint, error) {
-	if choice == "" || choice == LastSprint {
+	if choice == "" || choice == lastChoice {
 		last, err := lastSprint(v)
 		if last == nil && err == nil {
 			err = fault.NotFound("there is no sprint in the %s ring", v.Ring.Scope).Try("sprint add TITLE")
@@ -103,7 +103,7 @@ func findSprint(v *rings.View, choice string) (*Sprint, error) {
 	}
 	number, err := strconv.Atoi(choice)
 	if err != nil {
-		return nil, fault.Usage("a sprint is a number or %q, not %q", LastSprint, choice).Try("sprint list")
+		return nil, fault.Usage("a sprint is a number or %q, not %q", lastChoice, choice).Try("sprint list")
 	}
 	all, err := allSprints(v)
 	if err != nil {

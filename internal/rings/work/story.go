@@ -13,7 +13,7 @@ import (
 
 // Story names a todo within a sprint.
 type Story struct {
-	Sprint string // a number, or "" or LastSprint
+	Sprint string // a number, or "" or lastChoice
 	ID     string
 }
 

@@ -80,8 +80,8 @@ type Argument struct {
 	Text   string
 }
 
-// ArgumentLetters lists those options, in the order that they print.
-const ArgumentLetters = "GWPSXCF"
+// argumentLetters lists those options, in the order that they print.
+const argumentLetters = "GWPSXCF"
 
 // Spec says how to complete the arguments of one command.
 type Spec struct {
@@ -121,7 +121,7 @@ func (s *Spec) String() string {
 	}
 	slices.Sort(short)
 	words = slices.Concat(words, short, long)
-	for _, letter := range []byte(ArgumentLetters) {
+	for _, letter := range []byte(argumentLetters) {
 		if text, given := s.Argument(letter); given {
 			if letter != 'F' || quote.HasMeta(text) {
 				text = quote.Single(text)

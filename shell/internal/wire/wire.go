@@ -48,8 +48,8 @@ func (c Codec) encode(out []byte, v reflect.Value) []byte {
 	return out
 }
 
-// ErrCorrupt says that the bytes did not come from Encode.
-var ErrCorrupt = errors.New("malformed state")
+// errCorrupt says that the bytes did not come from Encode.
+var errCorrupt = errors.New("malformed state")
 
 // Decode fills the zero value that pointer points to.
 func (c Codec) Decode(data []byte, pointer any) error {
@@ -60,7 +60,7 @@ func (c Codec) Decode(data []byte, pointer any) error {
 func (c Codec) decode(data []byte, v reflect.Value) (rest []byte, err error) {
 	n, size := binary.Varint(data)
 	if size <= 0 {
-		return nil, ErrCorrupt
+		return nil, errCorrupt
 	}
 	data = data[size:]
 	switch kind := v.Kind(); {
@@ -76,7 +76,7 @@ func (c Codec) decode(data []byte, v reflect.Value) (rest []byte, err error) {
 		data, err = c.decode(data, held)
 		v.Set(held)
 	case kind == reflect.Interface || n < 0 || n > int64(len(data)):
-		return nil, ErrCorrupt
+		return nil, errCorrupt
 	case kind == reflect.String:
 		v.SetString(string(data[:n]))
 		data = data[n:]

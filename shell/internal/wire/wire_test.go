@@ -24,7 +24,7 @@ func TestRoundTripAndTruncation(t *testing.T) {
 		t.Errorf("got %+v and the error %v", got, err)
 	}
 	for size := range data {
-		if err := codec.Decode(data[:size], new(tree)); !errors.Is(err, ErrCorrupt) {
+		if err := codec.Decode(data[:size], new(tree)); !errors.Is(err, errCorrupt) {
 			t.Errorf("%d bytes of %d: got %v", size, len(data), err)
 		}
 	}

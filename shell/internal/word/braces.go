@@ -15,8 +15,8 @@ const (
 	maxBraceBytes = 1 << 29
 )
 
-// ErrTooManyWords says that a brace expansion is past the limits.
-var ErrTooManyWords = errors.New("brace expansion: past the limit of 16777216 words, 512 MiB or 1000 levels")
+// errTooManyWords says that a brace expansion is past the limits.
+var errTooManyWords = errors.New("brace expansion: past the limit of 16777216 words, 512 MiB or 1000 levels")
 
 // braces is a word as a product: each factor is a list of alternatives.
 type braces []factor
@@ -38,14 +38,14 @@ type sequence struct {
 // brace expansion. The size is checked before anything is built.
 func ExpandBraces(raw string) ([]string, error) {
 	if braceDepth(raw) > source.MaxNesting {
-		return nil, ErrTooManyWords
+		return nil, errTooManyWords
 	}
 	product := parseBraces(raw)
 	if len(product) == 1 {
 		return nil, nil
 	}
 	if words, length := product.size(); words > maxBraceWords || words*length > maxBraceBytes {
-		return nil, ErrTooManyWords
+		return nil, errTooManyWords
 	}
 	return product.expand(), nil
 }

@@ -48,14 +48,6 @@ func Columns(c rune) int {
 	return 1
 }
 
-// Width is how wide text is on a terminal.
-func Width(text string) (columns int) {
-	for _, c := range text {
-		columns += Columns(c)
-	}
-	return columns
-}
-
 // Upper gives an ASCII letter in upper case, and any other byte as it is.
 func Upper(b byte) byte {
 	if b-'a' < 26 {

@@ -20,9 +20,9 @@ func IsDigit(b byte) bool { return b-'0' < 10 }
 // IsBlank says whether b is a space or a tab.
 func IsBlank(b byte) bool { return b == ' ' || b == '\t' }
 
-// ParseSize reads a count with an optional multiplier: b, K, KiB, kB, M and so
+// parseSize reads a count with an optional multiplier: b, K, KiB, kB, M and so
 // on. What is too large for an int64 becomes the largest one.
-func ParseSize(text string) (size int64, ok bool) {
+func parseSize(text string) (size int64, ok bool) {
 	digits, suffix := SplitDigits(strings.TrimPrefix(strings.TrimLeft(text, " \t"), "+"))
 	size, err := strconv.ParseInt(digits, 10, 64)
 	if digits == "" && suffix != "" {
@@ -51,9 +51,9 @@ func ParseSize(text string) (size int64, ok bool) {
 	return size, true
 }
 
-// Size is ParseSize that ends the tool with "complaint: 'text'".
+// Size is parseSize that ends the tool with "complaint: 'text'".
 func (r *Run) Size(text, complaint string) int64 {
-	size, ok := ParseSize(text)
+	size, ok := parseSize(text)
 	if !ok {
 		r.Fatalf("%s: %s", complaint, r.Curly(text))
 	}
