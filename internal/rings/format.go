@@ -10,11 +10,13 @@ import (
 	"github.com/bashy/bashy/internal/objects"
 )
 
-// The file that says what a ring is, and the newest format that we know.
+// FormatVersion is the format that rings are written in, and the newest that can be read.
+const FormatVersion = 1
+
+// The file that says what a ring is.
 const (
-	formatPath    = "format"
-	formatLine    = "bashy ring %d\n"
-	formatVersion = 1
+	formatPath = "format"
+	formatLine = "bashy ring %d\n"
 )
 
 const (
@@ -46,8 +48,8 @@ func checkFormat(repo *objects.Repo, root objects.Hash, where string) error {
 		return fault.Precondition("%s is not a bashy ring: it has no %q file that names a version", where, formatPath).
 			Hintf("a ring needs an empty repository, or one that only bashy has written")
 	}
-	if version > formatVersion {
-		return fault.Precondition("%s has format %d, and this bashy knows only format %d", where, version, formatVersion).
+	if version > FormatVersion {
+		return fault.Precondition("%s has format %d, and this bashy knows only format %d", where, version, FormatVersion).
 			Hintf("upgrade bashy")
 	}
 	return nil

@@ -90,7 +90,7 @@ func (r *Ring) begin(repo *objects.Repo, tip objects.Hash) (*Tx, error) {
 // fold stages the tree with the edits so far.
 func (tx *Tx) fold() (err error) {
 	if tx.root.IsZero() {
-		tx.write(formatPath, fmt.Appendf(nil, formatLine, formatVersion))
+		tx.write(formatPath, fmt.Appendf(nil, formatLine, FormatVersion))
 	}
 	tx.closeIndexes()
 	tx.root, err = tx.repo.StageTree(tx.root, tx.edits)

@@ -10,21 +10,21 @@ import (
 
 // Outcome is what became of one issue.
 type Outcome struct {
-	ID       string       `json:"id"`
-	Title    string       `json:"title"`
-	Landed   bool         `json:"landed"`
-	Base     string       `json:"base"`
-	Commit   string       `json:"commit"`
-	Attempts int          `json:"attempts"` // runs of its agent
-	Seconds  float64      `json:"seconds"`
-	Error    *fault.Error `json:"error,omitempty"`
+	ID         string       `json:"id"`
+	Title      string       `json:"title"`
+	Landed     bool         `json:"landed"`
+	Base       string       `json:"base"`
+	Commit     string       `json:"commit"`
+	Attempts   int          `json:"attempts"` // runs of its agent
+	DurationMS int64        `json:"duration_ms"`
+	Error      *fault.Error `json:"error,omitempty"`
 }
 
 func (o Outcome) ended(d *dossier, began time.Time, err error) Outcome {
 	if d != nil {
 		o.Title, o.Base = d.Title, d.Base
 	}
-	if o.Seconds = time.Since(began).Round(time.Millisecond).Seconds(); err != nil {
+	if o.DurationMS = time.Since(began).Milliseconds(); err != nil {
 		o.Error = fault.From(err)
 	} else {
 		o.Landed, o.Commit = true, d.Landed

@@ -46,8 +46,8 @@ type Place struct {
 // Command is a program, a tool or a verb that would run.
 type Command struct {
 	Place
-	Args []string `json:"args"`
-	Dir  string   `json:"dir"`
+	Args []string `json:"argv"`
+	Dir  string   `json:"cwd"`
 	// Followed says that its effects are in the manifest. Only a tool's are known.
 	Followed bool `json:"followed"`
 }

@@ -8,12 +8,10 @@ import (
 
 	"github.com/bashy/bashy/cmd/internal/build"
 	"github.com/bashy/bashy/cmd/internal/frame"
+	"github.com/bashy/bashy/internal/rings"
 	"github.com/bashy/bashy/shell"
 	"github.com/bashy/bashy/shell/userland"
 )
-
-// ringFormat is the format that rings are written in. A test compares it with a real ring's.
-const ringFormat = 1
 
 func versionVerbs() []frame.Verb {
 	return []frame.Verb{{
@@ -40,7 +38,7 @@ func version(_ struct{}, c *frame.Call) (*versionReport, error) {
 	own := build.Own()
 	report := &versionReport{
 		Info: own, Go: runtime.Version(), OS: runtime.GOOS, Arch: runtime.GOARCH,
-		TreeSitter: own.Cgo, RingFormat: ringFormat, Bash: bashLevel(c), Tools: len(userland.All()),
+		TreeSitter: own.Cgo, RingFormat: rings.FormatVersion, Bash: bashLevel(c), Tools: len(userland.All()),
 	}
 	if report.TreeSitter {
 		report.Languages = parsedLanguages()
