@@ -57,24 +57,36 @@ func (w *Weave) Run(ctx context.Context, fleet Fleet) (outcomes []Outcome, err e
 	claim := work.Claiming{Sync: w.Sync, Holder: w.sessionNamer(fleet.Agent)}
 	sweeper := w.startSweeper(ctx)
 	defer sweeper.stop()
-	ended := make(chan Outcome)
-	var tried []string
-	for running := 0; ; running-- {
-		for ; running < fleet.Size && err == nil && ctx.Err() == nil; running++ {
-			issue, claimErr := claim.Next(ctx, w.ring, tried...)
-			if claimErr != nil {
-				if !fault.Is(claimErr, fault.CodeNotFound) {
-					err = claimErr // those at work still finish
-				}
-				break
+	ended, tried := make(chan Outcome), map[string]bool{}
+	for {
+		if free := fleet.Size - (len(tried) - len(outcomes)); err == nil && ctx.Err() == nil {
+			issues, claimErr := claim.Several(ctx, w.ring, free, tried)
+			if !fault.Is(claimErr, fault.CodeNotFound) {
+				err = claimErr // those at work still finish
 			}
-			tried = append(tried, issue.ID)
-			go func() { ended <- w.workIssue(ctx, fleet, issue, sweeper) }()
+			for _, issue := range issues {
+				tried[issue.ID] = true
+				go func() { ended <- w.workIssue(ctx, fleet, issue, sweeper) }()
+			}
 		}
-		if running == 0 {
+		if len(outcomes) == len(tried) {
 			return outcomes, cmp.Or(err, context.Cause(ctx), errUnlanded(outcomes))
 		}
-		outcomes = append(outcomes, <-ended)
+		outcomes = append(outcomes, allThatHaveEnded(ended)...)
+	}
+}
+
+// allThatHaveEnded waits for one outcome, and takes any others that are there,
+// so that one commit claims for all the agents that are free.
+func allThatHaveEnded(ended <-chan Outcome) []Outcome {
+	outcomes := []Outcome{<-ended}
+	for {
+		select {
+		case outcome := <-ended:
+			outcomes = append(outcomes, outcome)
+		default:
+			return outcomes
+		}
 	}
 }
 

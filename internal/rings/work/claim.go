@@ -2,7 +2,6 @@ package work
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +21,7 @@ type Claiming struct {
 	Holder func() string
 }
 
-func (c Claiming) write(ctx context.Context, ring *rings.Ring, edit func(*rings.Tx) (Item, error)) (Item, error) {
+func writeClaim[T any](ctx context.Context, c Claiming, ring *rings.Ring, edit func(*rings.Tx) (T, error)) (T, error) {
 	if c.Sync {
 		return rings.WriteThrough(ctx, ring, edit)
 	}
@@ -31,21 +30,42 @@ func (c Claiming) write(ctx context.Context, ring *rings.Ring, edit func(*rings.
 
 // Claim gives a todo to exactly one of those who ask.
 func (c Claiming) Claim(ctx context.Context, ring *rings.Ring, id string) (Item, error) {
-	return c.write(ctx, ring, changing("todo claim", id, c.take))
+	return writeClaim(ctx, c, ring, changing("todo claim", id, c.take))
 }
 
-// Next claims the most urgent todo that is ready and not among those to skip.
-func (c Claiming) Next(ctx context.Context, ring *rings.Ring, skip ...string) (Item, error) {
-	return c.write(ctx, ring, func(tx *rings.Tx) (Item, error) {
+// Next claims the most urgent todo that is ready.
+func (c Claiming) Next(ctx context.Context, ring *rings.Ring) (Item, error) {
+	claimed, err := c.Several(ctx, ring, 1, nil)
+	if err != nil {
+		return Item{}, err
+	}
+	return claimed[0], nil
+}
+
+// Several is Next for up to most todos, in one commit, passing over those to skip.
+func (c Claiming) Several(ctx context.Context, ring *rings.Ring, most int, skip map[string]bool) ([]Item, error) {
+	return writeClaim(ctx, c, ring, func(tx *rings.Tx) (claimed []Item, err error) {
 		open, err := unfinished(tx.View)
 		if err != nil {
-			return Item{}, err
+			return nil, err
 		}
-		i := slices.IndexFunc(open, func(item Item) bool { return item.Ready && !slices.Contains(skip, item.ID) })
-		if i < 0 {
-			return Item{}, fault.NotFound("no todo is ready in the %s ring (%d are claimed or blocked)", ring.Scope, len(open)).Try("todo list")
+		var ids []string
+		for _, item := range open {
+			if !item.Ready || skip[item.ID] || len(claimed) == most {
+				continue
+			}
+			if item, err = changing("todo next", item.ID, c.take)(tx); err != nil {
+				return nil, err
+			}
+			claimed, ids = append(claimed, item), append(ids, item.ID)
 		}
-		return changing("todo next", open[i].ID, c.take)(tx)
+		if len(claimed) == 0 {
+			return nil, fault.NotFound("no todo is ready in the %s ring (%d are claimed or blocked)", ring.Scope, len(open)).Try("todo list")
+		}
+		if len(claimed) > 1 {
+			tx.Describe("todo next, %d times: %s", len(ids), strings.Join(ids, " "))
+		}
+		return claimed, nil
 	})
 }
 
@@ -97,7 +117,7 @@ func checkMayOverrule(tx *rings.Tx, item Item) error {
 
 // Release gives up a claim.
 func (c Claiming) Release(ctx context.Context, ring *rings.Ring, id string) (Item, error) {
-	return c.write(ctx, ring, changing("todo release", id, func(tx *rings.Tx, todo *Todo) error {
+	return writeClaim(ctx, c, ring, changing("todo release", id, func(tx *rings.Tx, todo *Todo) error {
 		item := describe(tx.View, todo)
 		switch {
 		case todo.Status != Open:

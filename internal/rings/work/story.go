@@ -39,7 +39,7 @@ func (s Story) changing(verb string, alter func(*rings.Tx, *Sprint, *Todo) error
 
 // Claim is Claiming.Claim for a story.
 func (s Story) Claim(ctx context.Context, ring *rings.Ring, how Claiming) (Item, error) {
-	return how.write(ctx, ring, s.changing("sprint claim", func(tx *rings.Tx, _ *Sprint, todo *Todo) error {
+	return writeClaim(ctx, how, ring, s.changing("sprint claim", func(tx *rings.Tx, _ *Sprint, todo *Todo) error {
 		return how.take(tx, todo)
 	}))
 }
