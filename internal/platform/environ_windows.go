@@ -102,7 +102,7 @@ func Environ(dir string, env []string) []string {
 			continue
 		case upper != name && slices.ContainsFunc(env, func(other string) bool { return strings.HasPrefix(other, upper+"=") }):
 			continue // Windows would take $path for $PATH
-		case upper == "PATH" || isListOfPaths(value):
+		case upper == "PATH" || upper == "TMP" || upper == "TEMP" || isListOfPaths(value):
 			value = SystemList(dir, value)
 		case upper == "HOME" || upper == "PWD":
 			value = SystemPath(dir, value)

@@ -47,11 +47,13 @@ func (sh *Shell) filesInPath(name, searchPath string) iter.Seq[string] {
 				return
 			}
 		}
-		if own := sh.ownProgram(name); own != "" && !slices.Contains(strings.Split(searchPath, ":"), "/usr/bin") {
+		if own := sh.ownProgram(name); own != "" && !slices.ContainsFunc(platform.SplitList(searchPath), isSystemBin) {
 			yield(own)
 		}
 	}
 }
+
+func isSystemBin(dir string) bool { return dir == "/bin" || dir == "/usr/bin" }
 
 func (sh *Shell) yieldFiles(dir, name string, yield func(string) bool) (more bool) {
 	path := joinPath(dir, name)

@@ -161,7 +161,7 @@ func scriptEnviron(env []string) (converted []string) {
 		switch name {
 		case "PATH":
 			text = platform.ShellList(text)
-		case "HOME", "PWD", "OLDPWD", "TMPDIR":
+		case "HOME", "PWD", "OLDPWD", "TMPDIR", "TMP", "TEMP":
 			text = platform.ShellPath(text)
 		}
 		if !platform.IsHandover(name) {

@@ -27,8 +27,7 @@ func (sh *Shell) inProcessTool(name, path string) tool.Func {
 	if setting != "on" && sh.world.invoked.Plain {
 		return nil
 	}
-	dir := filepath.Dir(path)
-	systems := (dir == "/bin" || dir == "/usr/bin") && (runtime.GOOS == "linux" || setting == "on" || sh.sharp())
+	systems := isSystemBin(filepath.Dir(path)) && (runtime.GOOS == "linux" || setting == "on" || sh.sharp())
 	if path != "" && !systems {
 		return nil
 	}
