@@ -121,7 +121,7 @@ var overLimits = map[string]overLimit{
 	"an `expr` expression":                 {script: `alone expr $(repeat '( ' 200001)`},
 	"a `jq` filter":                        {script: `alone jq -n "$(repeat [ 131073)"`},
 	"nesting of its values":                {script: `alone jq -n 'reduce range(10001) as $i (0; [.])'`},
-	"a line for `sort`":                    {declared: "shell/userland/internal/sorting/sort.go: mostMemory = 1 << 30", figure: "1 GiB"},
+	"a line for `sort`":                    {declared: "shell/internal/userland/sorting/sort.go: mostMemory = 1 << 30", figure: "1 GiB"},
 }
 
 func TestEachStatedLimitHolds(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/bashy/bashy/shell/internal/interp"
 	"github.com/bashy/bashy/shell/internal/tool"
-	"github.com/bashy/bashy/shell/userland"
+	"github.com/bashy/bashy/shell/internal/userland"
 )
 
 // Run runs a Bash command line, such as bashy -c SCRIPT NAME ARGS or bashy FILE

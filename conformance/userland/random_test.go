@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/bashy/bashy/conformance/internal/rig"
-	"github.com/bashy/bashy/shell/userland"
+	"github.com/bashy/bashy/shell"
 )
 
 // words draws up to most of the pieces, which " ¦ " separates, and joins them.
@@ -65,7 +65,7 @@ func TestRandomCommandsAgreeWithGNU(t *testing.T) {
 }
 
 func TestEveryExampleWorks(t *testing.T) {
-	for _, record := range userland.All() {
+	for _, record := range shell.Tools() {
 		t.Run(record.Name, func(t *testing.T) {
 			t.Parallel()
 			skipIfUnixOnly(t, record.Example)

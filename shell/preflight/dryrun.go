@@ -13,7 +13,7 @@ import (
 	"github.com/bashy/bashy/shell"
 	"github.com/bashy/bashy/shell/internal/interp"
 	"github.com/bashy/bashy/shell/internal/tool"
-	"github.com/bashy/bashy/shell/userland"
+	"github.com/bashy/bashy/shell/internal/userland"
 )
 
 // A dry run that passes either limit is taken for an endless loop.

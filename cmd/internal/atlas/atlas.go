@@ -1,13 +1,13 @@
 // Package atlas is the one description of a command, whatever runs it, and the
 // forms in which agents read it: a skill, and an MCP tool. It imports only
-// fault and the userland.
+// fault and the shell.
 package atlas
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/bashy/bashy/shell/userland"
+	"github.com/bashy/bashy/shell"
 )
 
 // What runs a command.
@@ -61,7 +61,7 @@ func (c Command) Has(effects ...string) bool {
 // Tools describes the userland.
 func Tools() []Command {
 	var commands []Command
-	for _, tool := range userland.All() {
+	for _, tool := range shell.Tools() {
 		command := Command{
 			Name: tool.Name, Executor: Userland, Summary: tool.Summary + ".", Usage: tool.Usage,
 			Example: tool.Example, Effects: tool.Effects, Platforms: tool.Platforms,

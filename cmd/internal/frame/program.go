@@ -16,7 +16,6 @@ import (
 	"github.com/bashy/bashy/internal/process"
 	"github.com/bashy/bashy/internal/rings"
 	"github.com/bashy/bashy/shell"
-	"github.com/bashy/bashy/shell/userland"
 )
 
 // Program is all of bashy's verbs, and the kinds of record that they store.
@@ -54,7 +53,7 @@ func (p *Program) Claims(args []string) bool {
 	if len(words) == 0 {
 		return len(args) > 0 && args[0] == "--help" || slices.Contains(args[:min(len(args), 2)], dryRunFlag) && args[0] != "-c"
 	}
-	if len(args) > 1 && args[1] == "--help" && userland.Lookup(args[0]) != nil {
+	if len(args) > 1 && args[1] == "--help" && shell.HasTool(args[0]) {
 		return true
 	}
 	return p.noun(words[0]) != nil || words[0] != args[0] || p.isMistyped(words[0])
@@ -62,7 +61,7 @@ func (p *Program) Claims(args []string) bool {
 
 // isMistyped says that a word is close to a verb, and is nothing that the shell could run.
 func (p *Program) isMistyped(word string) bool {
-	if strings.ContainsAny(word, `/\.`) || userland.Lookup(word) != nil || fault.Nearest(word, p.NounNames()) == "" {
+	if strings.ContainsAny(word, `/\.`) || shell.HasTool(word) || fault.Nearest(word, p.NounNames()) == "" {
 		return false
 	}
 	dir, _ := os.Getwd()

@@ -14,7 +14,7 @@ import (
 	"github.com/bashy/bashy/internal/rings/catalog"
 	"github.com/bashy/bashy/internal/rings/mail"
 	"github.com/bashy/bashy/internal/rings/work"
-	"github.com/bashy/bashy/shell/userland"
+	"github.com/bashy/bashy/shell"
 )
 
 func inspectVerbs() []frame.Verb {
@@ -108,7 +108,7 @@ func (s *situation) probeMachine(c *frame.Call) {
 	s.Tools = map[string]string{}
 	for name := range strings.FieldsSeq(probedTools) {
 		path, err := process.Find(name, c.Dir, c.Env)
-		if err != nil && userland.Lookup(name) != nil {
+		if err != nil && shell.HasTool(name) {
 			path = "userland"
 		}
 		s.Tools[name] = path

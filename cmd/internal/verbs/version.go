@@ -10,7 +10,6 @@ import (
 	"github.com/bashy/bashy/cmd/internal/frame"
 	"github.com/bashy/bashy/internal/rings"
 	"github.com/bashy/bashy/shell"
-	"github.com/bashy/bashy/shell/userland"
 )
 
 func versionVerbs() []frame.Verb {
@@ -38,7 +37,7 @@ func version(_ struct{}, c *frame.Call) (*versionReport, error) {
 	own := build.Own()
 	report := &versionReport{
 		Info: own, Go: runtime.Version(), OS: runtime.GOOS, Arch: runtime.GOARCH,
-		TreeSitter: own.Cgo, RingFormat: rings.FormatVersion, Bash: bashLevel(c), Tools: len(userland.All()),
+		TreeSitter: own.Cgo, RingFormat: rings.FormatVersion, Bash: bashLevel(c), Tools: len(shell.Tools()),
 	}
 	if report.TreeSitter {
 		report.Languages = parsedLanguages()

@@ -15,7 +15,7 @@ import (
 	"github.com/bashy/bashy/internal/fault"
 	"github.com/bashy/bashy/internal/process"
 	"github.com/bashy/bashy/internal/rings"
-	"github.com/bashy/bashy/shell/userland"
+	"github.com/bashy/bashy/shell"
 )
 
 const probeLimit = 10 * time.Second
@@ -98,7 +98,7 @@ func (p *Prober) judge(ctx context.Context, s *Skill, c clause) (facts []string,
 		return nil, unless(slices.Contains(c.choices, runtime.GOARCH), "this is "+runtime.GOARCH)
 	case "has":
 		for _, name := range c.choices {
-			if _, err := process.Find(name, p.Site.Dir, p.Site.Env); err == nil || userland.Lookup(name) != nil {
+			if _, err := process.Find(name, p.Site.Dir, p.Site.Env); err == nil || shell.HasTool(name) {
 				facts = append(facts, "has="+name)
 			}
 		}

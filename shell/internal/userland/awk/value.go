@@ -1,0 +1,156 @@
+package awk
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+)
+
+type valueKind uint8
+
+const (
+	unset valueKind = iota
+	numeric
+	textual
+	fromInput // text that is a number if it looks like one
+)
+
+type value struct {
+	kind   valueKind
+	number float64
+	text   string
+}
+
+func number(n float64) value { return value{kind: numeric, number: n} }
+func text(s string) value    { return value{kind: textual, text: s} }
+func input(s string) value   { return value{kind: fromInput, text: s} }
+
+func truth(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// toInt truncates, and keeps what is huge or NaN in a safe range.
+func toInt(n float64) int {
+	if n > -math.MaxInt32 {
+		return int(min(n, math.MaxInt32))
+	}
+	return -math.MaxInt32
+}
+
+// parseNumber gives the number that s starts with, and whether that is all of s.
+func parseNumber(s string) (n float64, whole bool) {
+	if 0 < len(s) && len(s) < 16 {
+		small, i := 0, 0
+		for ; i < len(s) && cli.IsDigit(s[i]); i++ {
+			small = 10*small + int(s[i]-'0')
+		}
+		if i == len(s) {
+			return float64(small), true
+		}
+	}
+	s = strings.TrimSpace(s)
+	n, length := cli.ParseFloatPrefix(s)
+	return n, length > 0 && length == len(s)
+}
+
+func (v value) toNumber() float64 {
+	if v.kind >= textual {
+		v.number, _ = parseNumber(v.text)
+	}
+	return v.number
+}
+
+// asNumber says whether v compares as a number.
+func (v value) asNumber() (float64, bool) {
+	if v.kind == fromInput {
+		return parseNumber(v.text)
+	}
+	return v.number, v.kind != textual
+}
+
+func (v value) isTrue() bool {
+	if n, ok := v.asNumber(); ok {
+		return n != 0
+	}
+	return v.text != ""
+}
+
+func (m *machine) toText(v value) string {
+	if v.kind == numeric {
+		return m.formatNumber(v.number, varCONVFMT)
+	}
+	return v.text
+}
+
+func (m *machine) global(index int) string { return m.toText(m.globals[index]) }
+
+// formatNumber writes a number by CONVFMT or OFMT, unless it is whole.
+func (m *machine) formatNumber(n float64, format int) string {
+	switch {
+	case math.Abs(n) < 1<<63 && n == float64(int64(n)):
+		return strconv.FormatInt(int64(n), 10)
+	case math.IsInf(n, 0) || math.IsNaN(n):
+		return string(cli.Directive{Verb: 'f', Sign: '+'}.AppendFloat(nil, n))
+	case n == math.Trunc(n):
+		return strconv.FormatFloat(n, 'f', 0, 64)
+	}
+	plain := strconv.FormatFloat(n, 'g', 6, 64)
+	if m.globals[format].text == "%.6g" {
+		return plain
+	}
+	// As a string, the number cannot send a %s in the format back here.
+	return string(m.sprintf(nil, m.globals[format].text, []value{input(strconv.FormatFloat(n, 'g', -1, 64))}))
+}
+
+// compare gives a number whose sign orders a and b; NaN if nothing does.
+func (m *machine) compare(a, b value) float64 {
+	if x, ok := a.asNumber(); ok {
+		if y, ok := b.asNumber(); ok && x == y {
+			return 0
+		} else if ok {
+			return x - y
+		}
+	}
+	return float64(strings.Compare(m.toText(a), m.toText(b)))
+}
+
+// longText is the length from which join leaves room to grow.
+const longText = 256
+
+// join concatenates. A long result keeps spare room behind it, so that growing
+// a string in a loop takes linear time. Bytes that a string can see never change.
+func (m *machine) join(parts []value) string {
+	first, size := parts[0].text, 0
+	for _, part := range parts {
+		size += len(part.text)
+	}
+	var joined []byte
+	slot := -1
+	if len(first) >= longText {
+		slot = slices.IndexFunc(m.growing[:], func(buffer []byte) bool {
+			return len(buffer) == len(first) && unsafe.SliceData(buffer) == unsafe.StringData(first)
+		})
+		if slot >= 0 {
+			joined, parts = m.growing[slot], parts[1:]
+		} else {
+			slot, m.oldestGrowing = m.oldestGrowing, (m.oldestGrowing+1)%len(m.growing)
+		}
+	}
+	if joined == nil {
+		joined = make([]byte, 0, size)
+	}
+	for _, part := range parts {
+		joined = append(joined, part.text...)
+	}
+	if slot >= 0 {
+		m.growing[slot] = joined
+	}
+	return unsafe.String(unsafe.SliceData(joined), len(joined))
+}

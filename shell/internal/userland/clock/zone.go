@@ -1,0 +1,55 @@
+// Package clock reads and writes dates as GNU's tools do: time zones from TZ,
+// strftime's formats, and the free forms of "date -d". It builds on cli.
+package clock
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+)
+
+var zones cli.Cache[string, *time.Location]
+
+// Zone gives the zone that the tool's TZ names.
+func Zone(r *cli.Run) *time.Location {
+	name, set := r.Shell.LookupEnv("TZ")
+	if !set {
+		if _, inherited := os.LookupEnv("TZ"); !inherited {
+			return time.Local
+		}
+		name = "/etc/localtime"
+	}
+	return namedZone(name)
+}
+
+func namedZone(name string) *time.Location {
+	zone, err := zones.Get(strings.TrimPrefix(name, ":"), func() (*time.Location, error) {
+		name := strings.TrimPrefix(name, ":")
+		if filepath.IsAbs(name) {
+			data, err := os.ReadFile(name)
+			if err != nil {
+				return nil, err
+			}
+			return time.LoadLocationFromTZData(name, data)
+		}
+		if zone, err := time.LoadLocation(name); err == nil {
+			return zone, nil
+		}
+		return time.LoadLocationFromTZData(name, ruleAsZoneFile(name))
+	})
+	if err != nil {
+		return time.UTC
+	}
+	return zone
+}
+
+// ruleAsZoneFile wraps a POSIX rule such as EST5EDT in an empty zone file, since
+// package time evaluates such rules only in that file's footer (RFC 8536).
+func ruleAsZoneFile(rule string) []byte {
+	counts := strings.Repeat("\x00", 16) + "\x00\x00\x00\x01" + "\x00\x00\x00\x04" // one type, four bytes of names
+	part := "TZif2" + strings.Repeat("\x00", 15) + counts + "\x00\x00\x00\x00\x00\x00" + "UTC\x00"
+	return []byte(part + part + "\n" + rule + "\n")
+}

@@ -1,0 +1,64 @@
+package files
+
+import (
+	"slices"
+
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+	"github.com/bashy/bashy/shell/internal/userland/inode"
+)
+
+// Install is install.
+var Install = cli.Tool{
+	Name: "install", Summary: "Copy files and set their modes", Usage: destinationUsage,
+	Example: "touch a; install -D -m 644 a lib/a", Effects: "read write destroy", Main: install,
+	Options: `
+		-c  ignored
+		-d --directory  make each operand as a directory
+		-D  make the destination's parents
+		-m --mode=MODE  use MODE, not 755
+		-o --owner=USER  give the files to USER
+		-g --group=GROUP  give the files to GROUP
+		-p --preserve-timestamps  keep the sources' times` + destinationOptions,
+}
+
+func install(r *cli.Run) {
+	r.Umask = 0o022
+	mode := parseMode(r, r.Value("m", "755"), 0)
+	uid, err := inode.UserID(r.Value("o", "-1"))
+	if err != nil {
+		r.Fatalf("invalid user %s", r.Curly(r.Value("o", "")))
+	}
+	gid, err := inode.GroupID(r.Value("g", "-1"))
+	if err != nil {
+		r.Fatalf("invalid group %s", r.Curly(r.Value("g", "")))
+	}
+	finish := func(name string) {
+		if r.Has("o", "g") {
+			r.Failed(r.Files.Lchown(r.Path(name), uid, gid), "cannot change ownership of %s", name)
+		}
+		r.Failed(r.Files.Chmod(r.Path(name), mode), "cannot change permissions of %s", name)
+	}
+	if r.Has("d") {
+		for _, name := range r.Operands {
+			if makeDirectory(r, name, 0o755, true) || isDirectory(r, name) {
+				finish(name)
+			}
+		}
+		return
+	}
+	if slices.ContainsFunc(r.Operands, r.IsDescriptor) {
+		r.FallBack()
+	}
+	if r.Has("D") && len(r.Operands) > 0 {
+		makeDirectory(r, r.Value("t", cli.Parent(r.Operands[len(r.Operands)-1])), 0o755, true)
+	}
+	r.Umask = 0o077 // nobody else may open a file before it has its mode
+	c := copier{Run: r, verbose: r.Has("v"), unlinking: true, follow: "L", keepTimes: r.Has("p")}
+	eachDestination(r, func(name string) bool { return isDirectory(r, name) }, func(source, destination string) {
+		if isDirectory(r, source) {
+			r.Errorf("omitting directory %s", cli.Quote(source))
+		} else if c.copy(source, destination) {
+			finish(destination)
+		}
+	})
+}

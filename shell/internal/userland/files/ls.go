@@ -1,0 +1,213 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+	"github.com/bashy/bashy/shell/internal/userland/inode"
+)
+
+// Ls is ls.
+var Ls = cli.Tool{
+	Name: "ls", Summary: "List files", Usage: "[OPTION]... [FILE]...",
+	Example: "ls -la", Effects: "read time", Trouble: 2, Main: ls,
+	Options: `
+		-a --all  list names that start with a dot
+		-A --almost-all  the same, but not . and ..
+		-d --directory  list directories, not what is in them
+		-R --recursive  list subdirectories too
+		-L --dereference  describe what links lead to
+		-1  list one name to a line
+		-C  list names in columns
+		-x  the same, across rather than down
+		-m  list names with commas between them
+		-w --width=COLUMNS  fit those in COLUMNS
+		-Q --quote-name  put names in double quotes
+		-I --ignore=GLOB  skip names that match GLOB
+		-l  list modes, owners, sizes and times
+		-n --numeric-uid-gid  the same, with owners as numbers
+		-g  the same as -l, without the owner
+		-o  the same as -l, without the group
+		--full-time  the same as -l, with exact times
+		--time-style=STYLE  show times as full-iso, long-iso, iso or +FORMAT
+		-c  use the time of change
+		-u  use the time of access
+		-s --size  print the room that each file takes
+		-h --human-readable  print sizes such as 2.0K
+		-i --inode  print inode numbers
+		-F --classify  mark names with one of */@|=
+		-p  mark directories with /
+		-t  sort by time, newest first
+		-S  sort by size, largest first
+		-v  sort by version
+		-X  sort by extension
+		--group-directories-first  list directories before files
+		-U  do not sort
+		-r --reverse  reverse the order
+		--color[=WHEN]  accepted; colours need the system's ls`,
+}
+
+type listed struct {
+	name, path string
+	info       fs.FileInfo
+}
+
+type lister struct {
+	*cli.Run
+	long, quoting, started bool
+}
+
+func ls(r *cli.Run) {
+	r.NeedPlainLocale("LC_COLLATE")
+	if r.WantsColor("color") || cli.IsTerminal(r.Stdout) || slices.ContainsFunc(r.Operands, describesProcess) ||
+		r.Getenv("TIME_STYLE")+r.Getenv("QUOTING_STYLE")+r.Getenv("BLOCK_SIZE")+r.Getenv("POSIXLY_CORRECT") != "" {
+		r.FallBack()
+	}
+	if style := r.Value("time-style", "locale"); !strings.HasPrefix(style, "+") {
+		r.Choose("--time-style", style, "full-iso", "long-iso", "iso", "locale")
+	}
+	l := lister{Run: r, quoting: cli.IsTerminal(r.Stdout), long: r.Has("l", "n", "g", "o", "full-time")}
+	if len(r.Operands) == 0 {
+		r.Operands = []string{"."}
+	}
+	var plain, dirs []listed
+	for _, name := range r.Operands {
+		info, err := l.look(name, r.Has("L") || !l.long && !r.Has("d", "F") && isDirectory(r, name))
+		switch {
+		case r.Failed(err, "cannot access %s", name):
+		case info.IsDir() && !r.Has("d"):
+			dirs = append(dirs, listed{name, name, info})
+		default:
+			plain = append(plain, listed{name, name, info})
+		}
+	}
+	l.print(l.sorted(plain))
+	l.started = plain != nil
+	for _, dir := range l.sorted(dirs) {
+		l.list(dir.path)
+	}
+}
+
+// describesProcess says that listing a name in process would show the lister's
+// own descriptors as the shell's.
+func describesProcess(name string) bool {
+	return strings.HasPrefix(name, "/proc/") || strings.HasPrefix(name, "/dev/fd") || strings.HasPrefix(name, "/dev/std")
+}
+
+func (l *lister) look(name string, follow bool) (fs.FileInfo, error) {
+	if follow {
+		return l.Stat(name)
+	}
+	return l.Lstat(name)
+}
+
+func (l *lister) list(dir string) {
+	entries, err := l.ReadDir(dir)
+	if l.Failed(err, "cannot open directory %s", dir) {
+		return
+	}
+	if l.started {
+		l.Out.Byte('\n')
+	}
+	if l.started = true; len(l.Operands) > 1 || l.Has("R") {
+		l.Out.Text(dir + ":\n")
+	}
+	var names []string
+	if l.Last("a", "A") == "a" {
+		names = []string{".", ".."}
+	}
+	for _, entry := range entries {
+		if (entry.Name()[0] != '.' || l.Has("a", "A")) && !cli.MatchesSuffix(l.Values("I"), entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	files, blocks := l.describe(dir, names)
+	if l.long || l.Has("s") {
+		l.Out.Printf("total %s\n", l.room(blocks))
+	}
+	l.print(l.sorted(files))
+	for i := 0; l.Has("R") && i < len(files); i++ {
+		if file := files[i]; file.info.IsDir() && file.name != "." && file.name != ".." {
+			l.list(file.path)
+		}
+	}
+}
+
+func (l *lister) room(blocks int64) string {
+	if l.Has("h") {
+		return cli.HumanSize(blocks*512, 1024)
+	}
+	return strconv.FormatInt((blocks+1)/2, 10)
+}
+
+func (l *lister) timeOf(info fs.FileInfo) time.Time {
+	switch l.Last("c", "u") {
+	case "c":
+		return inode.Of(info).Changed
+	case "u":
+		return inode.Of(info).Accessed
+	}
+	return info.ModTime()
+}
+
+// describe looks at files only if more than their names is wanted.
+func (l *lister) describe(dir string, names []string) (files []listed, blocks int64) {
+	detailed := l.long || l.Has("R", "i", "F", "p", "t", "S", "s", "c", "u", "group-directories-first")
+	for _, name := range names {
+		file := listed{name: name, path: cli.Join(dir, name)}
+		if detailed {
+			var err error
+			if file.info, err = l.look(file.path, l.Has("L")); l.Failed(err, "cannot access %s", file.path) {
+				continue
+			}
+			blocks += inode.Of(file.info).Blocks
+		}
+		files = append(files, file)
+	}
+	return files, blocks
+}
+
+func (l *lister) sorted(files []listed) []listed {
+	by := l.Last("t", "S", "v", "U", "X")
+	if by == "" && !l.long && l.Has("c", "u") {
+		by = "t"
+	}
+	if by == "U" {
+		return files
+	}
+	slices.SortFunc(files, func(a, b listed) (order int) {
+		switch by {
+		case "t":
+			order = l.timeOf(b.info).Compare(l.timeOf(a.info))
+		case "X":
+			order = strings.Compare(path.Ext(a.name), path.Ext(b.name))
+		case "S":
+			order = cmp.Compare(b.info.Size(), a.info.Size())
+		case "v":
+			order = bytes.Compare(cli.AppendVersionKey(nil, []byte(a.name)), cli.AppendVersionKey(nil, []byte(b.name)))
+		}
+		return cmp.Or(order, strings.Compare(a.name, b.name))
+	})
+	if l.Has("r") {
+		slices.Reverse(files)
+	}
+	if l.Has("group-directories-first") {
+		var dirs, others []listed
+		for _, file := range files {
+			if isDirectory(l.Run, file.path) {
+				dirs = append(dirs, file)
+			} else {
+				others = append(others, file)
+			}
+		}
+		copy(files, append(dirs, others...))
+	}
+	return files
+}

@@ -1,0 +1,103 @@
+package files
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+	"github.com/bashy/bashy/shell/internal/userland/clock"
+	"github.com/bashy/bashy/shell/internal/userland/inode"
+)
+
+// Touch is touch.
+var Touch = cli.Tool{
+	Name: "touch", Summary: "Set the times of files, making those that are missing", Usage: "[OPTION]... FILE...",
+	Example: "touch -d 2020-01-02 stamp", Effects: "write time", Main: touch,
+	Options: `
+		-a  set only the time of access
+		-m  set only the time of modification
+		-c --no-create  make no files
+		-h --no-dereference  stamp a symbolic link itself
+		-d --date=DATE  use DATE, not now
+		-r --reference=FILE  use the times of FILE
+		-t=STAMP  use [[CC]YY]MMDDhhmm[.ss]
+		-f  ignored`,
+}
+
+func touch(r *cli.Run) {
+	if len(r.Operands) == 0 {
+		r.Usagef("missing file operand")
+	}
+	if slices.Contains(r.Operands, "-") {
+		r.Unsupported("touching standard output")
+	}
+	accessed, modified := touchTimes(r)
+	for _, name := range r.Operands {
+		if link, err := r.Lstat(name); r.Has("h") && (err != nil || inode.IsLink(link)) {
+			if err == nil {
+				err = r.Files.Lchtimes(r.Path(name), cmp.Or(accessed, inode.Of(link).Accessed), cmp.Or(modified, link.ModTime()))
+			}
+			if !r.Has("c") || !errors.Is(err, fs.ErrNotExist) {
+				r.Failed(err, "setting times of %s", name)
+			}
+			continue
+		}
+		_, err := r.Stat(name)
+		missing := errors.Is(err, fs.ErrNotExist)
+		switch {
+		case missing && r.Has("c"):
+			continue
+		case missing || !r.Has("a", "m", "d", "r", "t") && err == nil:
+			// Opening proves the right to write, which is all that "now" needs.
+			if err = createEmpty(r, name, inode.NonBlock, 0o666); missing && (err != nil || !r.Has("d", "r", "t")) {
+				r.Failed(err, "cannot touch %s", name)
+				continue
+			}
+		}
+		failure := r.Files.Chtimes(r.Path(name), accessed, modified)
+		if errors.Is(failure, fs.ErrPermission) && err == nil && len(r.Options) == 0 {
+			r.FallBack() // only the system can stamp another user's file; touching again is harmless
+		}
+		r.Failed(failure, "cannot touch %s", name)
+	}
+}
+
+// touchTimes gives the zero time for one that is to be left alone.
+func touchTimes(r *cli.Run) (accessed, modified time.Time) {
+	modified = inode.Now()
+	accessed = modified
+	if r.Has("r") {
+		info, err := r.Stat(r.Value("r", ""))
+		r.Must(err, "failed to get attributes of %s", r.Value("r", ""))
+		accessed, modified = inode.Of(info).Accessed, info.ModTime()
+	}
+	if r.Has("d") {
+		accessed = clock.MustParse(r, r.Value("d", ""), accessed.In(clock.Zone(r)), "invalid date format")
+		modified = clock.MustParse(r, r.Value("d", ""), modified.In(clock.Zone(r)), "invalid date format")
+	}
+	if r.Has("t") {
+		stamp, seconds, _ := strings.Cut(r.Value("t", ""), ".")
+		if len(stamp) == len("MMDDhhmm") {
+			stamp = modified.Format("2006") + stamp
+		}
+		layout := "200601021504"
+		if len(stamp) == len("YYMMDDhhmm") {
+			layout = layout[2:]
+		}
+		var err error
+		if modified, err = time.ParseInLocation(layout+"05", stamp+cmp.Or(seconds, "00"), clock.Zone(r)); err != nil {
+			r.Fatalf("invalid date format %s", r.Curly(r.Value("t", "")))
+		}
+		accessed = modified
+	}
+	if r.Has("a") && !r.Has("m") {
+		modified = time.Time{}
+	} else if r.Has("m") && !r.Has("a") {
+		accessed = time.Time{}
+	}
+	return accessed, modified
+}

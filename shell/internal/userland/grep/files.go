@@ -1,0 +1,143 @@
+package grep
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/pattern"
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+)
+
+// nameFilter is one --include, --exclude or --exclude-dir.
+type nameFilter struct {
+	option string
+	glob   *pattern.Pattern
+}
+
+func (s *searcher) searchOperands() {
+	for _, option := range s.Options {
+		switch option.Name {
+		case "include", "exclude", "exclude-dir":
+			s.filters = append(s.filters, nameFilter{option.Name, pattern.Compile(strings.TrimRight(option.Value, "/"), 0)})
+		case "exclude-from":
+			for _, glob := range s.ReadList(option.Value, '\n') {
+				s.filters = append(s.filters, nameFilter{"exclude", pattern.Compile(glob, 0)})
+			}
+		}
+	}
+	directories := s.Choose("--directories", s.Value("d", "read"), "read", "recurse", "skip")
+	if s.Has("r", "R") {
+		directories = "recurse"
+	}
+	if s.report == "" {
+		s.output = cli.RegularFile(s.Stdout)
+	}
+	if directories == "recurse" && len(s.Operands) == 0 {
+		s.searchDirectory("", nil)
+		return
+	}
+	for _, name := range s.Inputs() {
+		s.names = s.Last("H", "h") == "H" || !s.Has("h") && len(s.Operands) > 1
+		if name != "-" && (directories != "read" || s.filters != nil || s.Has("D")) && !s.IsDescriptor(name) {
+			info, err := s.Stat(name)
+			switch {
+			case err != nil:
+			case s.excluded(name, info.IsDir()), info.IsDir() && directories == "skip":
+				continue
+			case info.IsDir() && directories == "recurse":
+				s.searchDirectory(name, nil)
+				continue
+			case !info.IsDir() && !info.Mode().IsRegular() && s.Value("D", "") == "skip":
+				continue
+			}
+		}
+		s.searchFile(name)
+	}
+}
+
+// excluded lets the last filter that matches decide. If none does, a file is
+// searched unless the first is an --include.
+func (s *searcher) excluded(name string, isDir bool) bool {
+	excluded, first := false, true
+	for _, filter := range s.filters {
+		if (filter.option == "exclude-dir") != isDir {
+			continue
+		}
+		if first {
+			excluded, first = filter.option == "include", false
+		}
+		for suffix, more := name, true; more; _, suffix, more = strings.Cut(suffix, "/") {
+			if filter.glob.Match(suffix) {
+				excluded = filter.option != "include"
+			}
+		}
+	}
+	return excluded
+}
+
+func (s *searcher) searchDirectory(dir string, ancestors []fs.FileInfo) {
+	s.names = s.Last("H", "h") != "h"
+	following := s.Has("R")
+	if following {
+		info, err := s.Stat(cmp.Or(dir, "."))
+		if err == nil && slices.ContainsFunc(ancestors, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+			s.Warnf("%s: warning: recursive directory loop", dir)
+			return
+		}
+		ancestors = append(ancestors, info)
+	}
+	entries, err := s.ReadDir(cmp.Or(dir, "."))
+	s.failed(err, dir)
+	for _, entry := range entries {
+		name, kind := cli.Join(dir, entry.Name()), entry.Type()
+		if following && kind&fs.ModeSymlink != 0 {
+			info, err := s.Stat(name)
+			if s.failed(err, name) {
+				continue
+			}
+			kind = info.Mode()
+		}
+		switch {
+		case s.excluded(entry.Name(), kind.IsDir()):
+		case kind.IsDir():
+			s.searchDirectory(name, ancestors)
+		case kind.IsRegular() && name == "-":
+			s.searchFile("./-")
+		case kind.IsRegular():
+			s.searchFile(name)
+		}
+	}
+}
+
+func (s *searcher) failed(err error, name string) bool {
+	if err == nil {
+		return false
+	}
+	if s.Status = 2; !s.Has("s") {
+		s.Warnf("%s: %s", name, cli.Reason(err))
+	}
+	return true
+}
+
+func (s *searcher) searchFile(name string) {
+	in, err := s.Open(name)
+	if s.failed(err, name) {
+		return
+	}
+	defer in.Close()
+	if name == "-" {
+		name = s.Value("label", "(standard input)")
+	}
+	if s.output != nil && s.maxCount > 1 && os.SameFile(s.output, in.Info()) {
+		s.failed(errors.New("input file is also the output"), name)
+		return
+	}
+	f := fileSearch{searcher: s, name: name}
+	f.search(in)
+	s.failed(in.Err, name)
+	f.summarize()
+}

@@ -1,0 +1,132 @@
+package sed
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/bashy/bashy/internal/platform"
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+)
+
+// input is the files that are being edited.
+type input struct {
+	names             []string // those not yet opened
+	separate, inPlace bool
+	in                *cli.Reader
+	name              string // of the file that the current line came from
+	line              int
+	draft             *cli.Draft // what will replace the file, with -i
+}
+
+// readLine appends the next line to start, and makes that the pattern space.
+func (e *editor) readLine(start []byte) bool {
+	if len(e.queue) > 0 {
+		e.flushQueue()
+	}
+	for e.in == nil || e.in.AtEnd() {
+		if !e.openNext() {
+			return false
+		}
+	}
+	line := e.in.RawLine(e.newline)
+	if e.terminated = line[len(line)-1] == e.newline; e.terminated {
+		line = line[:len(line)-1]
+	}
+	e.pattern, e.replaced, e.name = append(start, line...), false, e.in.Name
+	e.line++
+	return true
+}
+
+func (e *editor) atLastLine() bool {
+	for e.in.AtEnd() {
+		if e.separate || len(e.names) == 0 || !e.openNext() {
+			return true
+		}
+	}
+	return false
+}
+
+// openNext moves to the next file that can be read. If there is none, it stays
+// at the end of the last.
+func (e *editor) openNext() bool {
+	e.finishFile()
+	for len(e.names) > 0 {
+		name := e.names[0]
+		e.names = e.names[1:]
+		if in := e.open(name); in != nil {
+			e.closeInput()
+			if e.in, in.BeforeBlocking = in, e.flushOutputs; e.separate {
+				e.line = 0
+				e.resetRanges()
+			}
+			if e.inPlace {
+				e.startDraft()
+			}
+			return true
+		}
+	}
+	return false
+}
+
+func (e *editor) open(name string) *cli.Reader {
+	if e.inPlace {
+		if info, err := e.Stat(name); name == "-" || err == nil && !info.Mode().IsRegular() {
+			e.Errorf("couldn't edit %s: not a regular file", name)
+			return nil
+		}
+	}
+	in, err := e.Open(name)
+	if err != nil {
+		e.Warnf("can't read %s: %s", name, cli.Reason(err))
+		e.Status = statusBadInput
+	}
+	return in
+}
+
+func (e *editor) startDraft() {
+	name := e.in.Name
+	if resolved, err := filepath.EvalSymlinks(e.Path(name)); err == nil && e.Has("follow-symlinks") {
+		name = resolved
+	}
+	var err error
+	if e.draft, err = e.NewDraft(name, e.in.Info()); err != nil {
+		e.Fatalf("couldn't open temporary file for %s: %s", name, cli.Reason(err))
+	}
+	e.out = &output{Writer: e.draft.Writer, newline: e.newline}
+}
+
+// finishFile reports a failed read, or else puts an edited file in place.
+func (e *editor) finishFile() {
+	if e.in != nil && e.in.Err != nil {
+		if e.in.Info() == nil || !e.in.Info().IsDir() {
+			e.Fatalf("read error on %s: %s", e.in.Name, cli.Reason(e.in.Err))
+		}
+		e.Errorf("read error on %s: Is a directory", e.in.Name)
+		e.in.Err = nil
+	}
+	if e.draft == nil {
+		return
+	}
+	e.in.Close()
+	backup := ""
+	if suffix := e.Value("i", ""); strings.Contains(suffix, "*") {
+		if backup = strings.ReplaceAll(suffix, "*", cli.Base(e.draft.Name)); !platform.IsAbs(backup) {
+			backup = cli.Join(cli.Parent(e.draft.Name), backup)
+		}
+	} else if suffix != "" {
+		backup = e.draft.Name + suffix
+	}
+	if err := e.draft.Commit(backup); err != nil {
+		e.Fatalf("cannot rename %s: %s", e.draft.Name, cli.Reason(err))
+	}
+	e.draft, e.out = nil, e.stdout
+}
+
+func (e *editor) closeInput() {
+	if e.draft != nil {
+		e.draft.Discard()
+	}
+	if e.in != nil {
+		e.in.Close()
+	}
+}

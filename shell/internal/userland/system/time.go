@@ -1,0 +1,126 @@
+package system
+
+import (
+	"cmp"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+	"github.com/bashy/bashy/shell/internal/userland/clock"
+)
+
+// Date is date.
+var Date = cli.Tool{
+	Name: "date", Summary: "Print a date", Usage: "[OPTION]... [+FORMAT]",
+	Example: "date -u -d '2020-01-31 +1 day' +%F", Effects: "time", Main: date,
+	Options: `
+		-d --date=DATE  print DATE, not now
+		-r --reference=FILE  print when FILE was modified
+		-u --utc --universal  use UTC
+		-I --iso-8601[=UNIT]  use ISO 8601, to the date, hours, minutes, seconds or ns
+		-R --rfc-email  use the form of mail
+		--rfc-3339=UNIT  use RFC 3339, to the date, seconds or ns`,
+}
+
+func date(r *cli.Run) {
+	r.NeedOperands(0, 1)
+	r.NeedPlainLocale("LC_TIME")
+	zone, format := clock.Zone(r), "%a %b %e %H:%M:%S %Z %Y"
+	if r.Has("u") {
+		zone = time.UTC
+	}
+	switch style := r.Last("I", "R", "rfc-3339"); {
+	case len(r.Operands) == 1 && !strings.HasPrefix(r.Operands[0], "+"):
+		r.Unsupported("setting the date")
+	case len(r.Operands) == 1:
+		format = r.Operands[0][1:]
+	case style == "R":
+		format = "%a, %d %b %Y %H:%M:%S %z"
+	case style != "":
+		units := []string{"date", "hours", "minutes", "seconds", "ns"}
+		unit := slices.Index(units, r.Choose("--iso-8601", cmp.Or(r.Value(style, ""), "date"), units...))
+		if format = [...]string{"%F", "%FT%H%:z", "%FT%R%:z", "%FT%T%:z", "%FT%T,%N%:z"}[unit]; style != "I" {
+			format = strings.NewReplacer("FT", "F ", ",", ".").Replace(format)
+		}
+	}
+	when := time.Now().In(zone)
+	if r.Has("r") {
+		info, err := r.Stat(r.Value("r", ""))
+		if r.FailedOn(err, r.Value("r", "")) {
+			return
+		}
+		when = info.ModTime().In(zone)
+	} else if r.Has("d") {
+		when = clock.MustParse(r, r.Value("d", ""), when, "invalid date")
+	}
+	r.Out.TextLine(clock.Format(format, when), '\n')
+}
+
+// Sleep is sleep.
+var Sleep = cli.Tool{
+	Name: "sleep", Summary: "Wait", Usage: "NUMBER[smhd]...", Example: "sleep 0.01", Effects: "time",
+	Main: func(r *cli.Run) {
+		r.NeedOperands(1, -1)
+		var total time.Duration
+		for _, text := range r.Operands {
+			total = min(total+interval(r, text), forever)
+		}
+		r.Sleep(total)
+	},
+}
+
+const forever = 100 * 365 * 24 * time.Hour
+
+func interval(r *cli.Run, text string) time.Duration {
+	number, unit := text, time.Second
+	if i := strings.IndexAny("smhd", text[max(len(text)-1, 0):]); i >= 0 {
+		number, unit = text[:len(text)-1], [...]time.Duration{time.Second, time.Minute, time.Hour, 24 * time.Hour}[i]
+	}
+	count, err := strconv.ParseFloat(number, 64)
+	if err != nil || count < 0 || math.IsNaN(count) {
+		r.Usagef("invalid time interval %s", r.Curly(text))
+	}
+	return time.Duration(min(count*float64(unit), float64(forever)))
+}
+
+// Timeout is timeout.
+var Timeout = cli.Tool{
+	Name: "timeout", Summary: "Run a program, and stop it if it takes too long", Usage: "[OPTION]... DURATION COMMAND...",
+	Example: "timeout 5 sleep 0", Effects: "spawn time", InOrder: true, Trouble: 125, Main: timeout,
+	Options: `
+		-s --signal=SIGNAL  send HUP, INT, QUIT, KILL or ALRM, not TERM
+		-k --kill-after=DURATION  send KILL if it lasts that much longer
+		--preserve-status  give the program's status even then
+		--foreground  leave the program's children alone`,
+}
+
+func timeout(r *cli.Run) {
+	r.NeedOperands(2, -1)
+	name := strings.TrimPrefix(strings.ToUpper(r.Value("s", "TERM")), "SIG")
+	number, err := strconv.Atoi(name)
+	if err != nil {
+		if number = map[string]int{"HUP": 1, "INT": 2, "QUIT": 3, "KILL": 9, "ALRM": 14, "TERM": 15}[name]; number == 0 {
+			r.Unsupported("the signal " + name)
+		}
+	}
+	limit, grace := cmp.Or(interval(r, r.Operands[0]), forever), cmp.Or(interval(r, r.Value("k", "0")), forever)
+	command := r.Command(r.Operands[1:]...)
+	command.OwnGroup = !r.Has("foreground")
+	process, err := r.Start(command)
+	if err != nil {
+		r.Warnf("failed to run command %s: %s", r.Curly(command.Args[0]), cli.Reason(err))
+		r.Exit(cli.StartStatus(err))
+	}
+	// A signal fails only when the program has ended anyway.
+	first := time.AfterFunc(limit, func() { _ = process.Signal(syscall.Signal(number)) })
+	defer time.AfterFunc(limit+grace, func() { _ = process.Signal(os.Kill) }).Stop()
+	const killed, timedOut = 137, 124
+	if r.Status, _ = process.Wait(); !first.Stop() && !r.Has("preserve-status") && r.Status != killed {
+		r.Status = timedOut
+	}
+}

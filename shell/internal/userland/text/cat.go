@@ -1,0 +1,108 @@
+package text
+
+import (
+	"bytes"
+	"os"
+
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+)
+
+// Cat is cat.
+var Cat = cli.Tool{
+	Name: "cat", Summary: "Copy files to standard output", Usage: "[OPTION]... [FILE]...",
+	Example: "echo hello | cat -n", Effects: "read", Main: cat,
+	Options: `
+		-A --show-all  the same as -vET
+		-b --number-nonblank  number the lines that are not empty
+		-e  the same as -vE
+		-E --show-ends  show $ at the end of each line
+		-n --number  number all lines
+		-s --squeeze-blank  keep one of each run of empty lines
+		-t  the same as -vT
+		-T --show-tabs  show tabs as ^I
+		-u  ignored
+		-v --show-nonprinting  show control characters with ^ and M-`,
+}
+
+// annotator is cat with options. Its state runs on from one file to the next.
+type annotator struct {
+	out                        *cli.Writer
+	numberAll, numberFull      bool
+	squeeze, ends, tabs, caret bool
+	midLine, lastEmpty, heldCR bool
+	number                     int64
+}
+
+func cat(r *cli.Run) {
+	a := annotator{
+		out: r.Out, numberAll: r.Has("n") && !r.Has("b"), numberFull: r.Has("b"), squeeze: r.Has("s"),
+		ends: r.Has("A", "e", "E"), tabs: r.Has("A", "t", "T"), caret: r.Has("A", "e", "t", "v"),
+	}
+	plain, output := a == annotator{out: r.Out}, cli.RegularFile(r.Stdout)
+	r.EachInput(func(in *cli.Reader) {
+		switch {
+		case output != nil && os.SameFile(output, in.Info()) && in.Info().Size() > 0:
+			r.Errorf("%s: input file is output file", cli.QuoteIfNeeded(in.Name))
+		case plain:
+			in.CopyTo(r.Out)
+		default:
+			for chunk := in.Chunk(); chunk != nil; chunk = in.Chunk() {
+				for line := range bytes.Lines(chunk) {
+					a.write(line)
+				}
+			}
+		}
+	})
+	if a.heldCR {
+		r.Out.Byte('\r')
+	}
+}
+
+// write takes a line, or any piece of one.
+func (a *annotator) write(piece []byte) {
+	body, ended := bytes.CutSuffix(piece, []byte{'\n'})
+	if !a.midLine {
+		empty := len(body) == 0
+		if empty && a.lastEmpty && a.squeeze {
+			return
+		}
+		if a.lastEmpty = empty; a.numberAll || a.numberFull && !empty {
+			a.number++
+			a.out.Int(a.number, 6)
+			a.out.Byte('\t')
+		}
+	}
+	// -E shows a carriage return only before a newline, so one waits to see what follows.
+	if len(body) > 0 && a.ends && !a.caret {
+		if a.heldCR {
+			a.out.Byte('\r')
+		}
+		body, a.heldCR = bytes.CutSuffix(body, []byte{'\r'})
+	}
+	a.writeBody(body)
+	if a.midLine = !ended; !ended {
+		return
+	}
+	if a.heldCR {
+		a.out.Text("^M")
+		a.heldCR = false
+	}
+	if a.ends {
+		a.out.Byte('$')
+	}
+	a.out.Byte('\n')
+}
+
+func (a *annotator) writeBody(body []byte) {
+	if !a.tabs && !a.caret {
+		a.out.Bytes(body)
+		return
+	}
+	for _, b := range body {
+		if b == '\t' && a.tabs || b != '\t' && a.caret {
+			a.out.Text(cli.Caret(b))
+		} else {
+			a.out.Byte(b)
+		}
+	}
+}

@@ -1,0 +1,185 @@
+package text
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+)
+
+// Cut is cut.
+var Cut = cli.Tool{
+	Name: "cut", Summary: "Print parts of each line", Usage: "OPTION... [FILE]...",
+	Example: "echo a:b:c | cut -d: -f2", Effects: "read", Main: cut,
+	Options: `
+		-b --bytes=LIST  select these bytes, as in 1,3-5,8-
+		-c --characters=LIST  the same as -b, as in GNU cut
+		-f --fields=LIST  select these fields
+		-d --delimiter=CHAR  fields end at CHAR, not at a tab
+		-n  ignored
+		--complement  select what LIST leaves out
+		-s --only-delimited  skip lines that have no delimiter
+		--output-delimiter=TEXT  put TEXT between the parts
+		-z --zero-terminated  lines end in NUL`,
+}
+
+// span is a half-open range of bytes or fields, counted from 0.
+type span struct{ start, end int }
+
+type cutter struct {
+	out                   *cli.Writer
+	spans                 []span
+	delimiter, terminator byte
+	joint                 []byte
+	onlyDelimited         bool
+}
+
+func cut(r *cli.Run) {
+	mode, delimiter := r.Last("b", "c", "f"), r.Value("d", "\t")
+	switch {
+	case len(r.Values("b"))+len(r.Values("c"))+len(r.Values("f")) > 1:
+		r.Usagef("only one list may be specified")
+	case len(delimiter) > 1:
+		r.Usagef("the delimiter must be a single character")
+	case mode == "":
+		r.Usagef("you must specify a list of bytes, characters, or fields")
+	case mode != "f" && r.Has("d"):
+		r.Usagef("an input delimiter may be specified only when operating on fields")
+	case mode != "f" && r.Has("s"):
+		r.Usagef("suppressing non-delimited lines makes sense\n\tonly when operating on fields")
+	}
+	c := cutter{
+		out: r.Out, spans: parseSpans(r, mode), delimiter: (delimiter + "\x00")[0],
+		terminator: r.Terminator("z"), onlyDelimited: r.Has("s"),
+	}
+	cutLine := c.bytes
+	if mode == "f" {
+		cutLine, c.joint = c.fields, []byte{c.delimiter}
+	}
+	if r.Has("output-delimiter") {
+		c.joint = []byte(cmp.Or(r.Value("output-delimiter", ""), "\x00"))
+	}
+	r.EachInput(func(in *cli.Reader) {
+		if mode == "f" && c.delimiter == c.terminator {
+			// The fields are the lines, and the whole input is one record.
+			for in.More() {
+			}
+			if all := in.Chunk(); all != nil {
+				c.fields(bytes.TrimSuffix(all, []byte{c.terminator}))
+			}
+		}
+		for line, ok := in.Line(c.terminator); ok; line, ok = in.Line(c.terminator) {
+			cutLine(line)
+		}
+	})
+}
+
+func parseSpans(r *cli.Run, mode string) []span {
+	var spans, merged []span
+	for item := range strings.SplitSeq(strings.NewReplacer(" ", ",", "\t", ",").Replace(r.Value(mode, "")), ",") {
+		spans = append(spans, parseSpan(r, mode, item))
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	for _, s := range spans {
+		if last := len(merged) - 1; last >= 0 && s.start < merged[last].end {
+			merged[last].end = max(merged[last].end, s.end)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	if !r.Has("complement") {
+		return merged
+	}
+	spans = spans[:0]
+	start := 0
+	for _, s := range append(merged, span{math.MaxInt, math.MaxInt}) {
+		if start < s.start {
+			spans = append(spans, span{start, s.start})
+		}
+		start = s.end
+	}
+	return spans
+}
+
+func parseSpan(r *cli.Run, mode, item string) span {
+	unit, value, wholeRange := "byte/character positions", "byte/character position", "byte or character"
+	if mode == "f" {
+		unit, value, wholeRange = "fields", "field value", "field"
+	}
+	number := func(text string) int {
+		n, err := strconv.Atoi(text)
+		if _, rest := cli.SplitDigits(text); rest != "" || err != nil && text != "" {
+			r.Usagef("invalid %s %s", value, r.Curly(cmp.Or(rest, text)))
+		}
+		return n
+	}
+	low, high, ranged := strings.Cut(item, "-")
+	if !ranged {
+		high = low
+	}
+	switch {
+	case item == "-":
+		r.Usagef("invalid range with no endpoint: -")
+	case strings.Contains(high, "-"):
+		r.Usagef("invalid %s range", wholeRange)
+	case item == "" || low != "" && number(low) == 0:
+		r.Usagef("%s are numbered from 1", unit)
+	}
+	s := span{max(number(low)-1, 0), math.MaxInt}
+	if high != "" {
+		s.end = number(high)
+	}
+	if s.end <= s.start {
+		r.Usagef("invalid decreasing range")
+	}
+	return s
+}
+
+func (c *cutter) bytes(line []byte) {
+	for i, s := range c.spans {
+		if s.start >= len(line) {
+			break
+		}
+		if i > 0 {
+			c.out.Bytes(c.joint)
+		}
+		c.out.Bytes(line[s.start:min(s.end, len(line))])
+	}
+	c.out.Byte(c.terminator)
+}
+
+func (c *cutter) fields(line []byte) {
+	end := bytes.IndexByte(line, c.delimiter)
+	if end < 0 {
+		if !c.onlyDelimited {
+			c.out.Line(line, c.terminator)
+		}
+		return
+	}
+	for field, spans, first := 0, c.spans, true; len(spans) > 0; field++ {
+		if field > 0 {
+			if end == len(line) {
+				break
+			}
+			line = line[end+1:]
+			if end = bytes.IndexByte(line, c.delimiter); end < 0 {
+				end = len(line)
+			}
+		}
+		if field >= spans[0].start {
+			if !first {
+				c.out.Bytes(c.joint)
+			}
+			c.out.Bytes(line[:end])
+			first = false
+		}
+		if field+1 == spans[0].end {
+			spans = spans[1:]
+		}
+	}
+	c.out.Byte(c.terminator)
+}

@@ -1,0 +1,73 @@
+package text
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/bashy/bashy/shell/internal/userland/cli"
+)
+
+// Fold is fold.
+var Fold = cli.Tool{
+	Name: "fold", Summary: "Wrap long lines", Usage: "[OPTION]... [FILE]...",
+	Example: "echo one two three | fold -s -w 8", Effects: "read", Main: fold,
+	Rewrite: func(args []string) []string { return cli.RewriteNumbers(args, "-w") },
+	Options: `
+		-b --bytes  count bytes, so that a tab is one column
+		-s --spaces  break after a blank where there is one
+		-w --width=N  wrap at N columns, not 80`,
+}
+
+type folder struct {
+	out             *cli.Writer
+	width, column   int
+	bytes, atBlanks bool
+	line            []byte
+}
+
+func fold(r *cli.Run) {
+	f := folder{out: r.Out, width: r.Int(r.Value("w", "80"), 1, "invalid number of columns"), bytes: r.Has("b"), atBlanks: r.Has("s")}
+	r.EachInput(func(in *cli.Reader) {
+		for chunk := in.Chunk(); chunk != nil; chunk = in.Chunk() {
+			for _, b := range chunk {
+				f.add(b)
+			}
+		}
+		r.Out.Bytes(f.line)
+		f.line, f.column = f.line[:0], 0
+	})
+}
+
+func (f *folder) add(b byte) {
+	if b == '\n' {
+		f.out.Line(f.line, '\n')
+		f.line, f.column = f.line[:0], 0
+		return
+	}
+	for f.after(b) > f.width && len(f.line) > 0 {
+		end := len(f.line)
+		if f.atBlanks {
+			end = cmp.Or(bytes.LastIndexAny(f.line, " \t")+1, end)
+		}
+		f.out.Line(f.line[:end], '\n')
+		f.line, f.column = append(f.line[:0], f.line[end:]...), 0
+		for _, kept := range f.line {
+			f.column = f.after(kept)
+		}
+	}
+	f.line, f.column = append(f.line, b), f.after(b)
+}
+
+// after gives the column that b leads to.
+func (f *folder) after(b byte) int {
+	switch {
+	case f.bytes:
+	case b == '\b':
+		return max(f.column-1, 0)
+	case b == '\r':
+		return 0
+	case b == '\t':
+		return f.column + 8 - f.column%8
+	}
+	return f.column + 1
+}

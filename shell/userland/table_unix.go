@@ -1,8 +1,0 @@
-//go:build unix
-
-package userland
-
-import "github.com/bashy/bashy/shell/userland/internal/cli"
-
-// localTools exist on this system alone, so All leaves them out.
-var localTools [0]*cli.Tool
