@@ -14,14 +14,18 @@ func Nearest(typed string, known []string) string {
 		return ""
 	}
 	typed = strings.ToLower(typed)
-	best, bestDistance := "", max(2, len(typed)/4)+1
+	allowed := max(2, len(typed)/4)
+	if len(typed) <= 4 {
+		allowed = 1 // two changes make any short word of another: "show" of "thaw"
+	}
+	best, bestDistance := "", allowed+1
 	for _, name := range known {
 		distance := levenshtein.ComputeDistance(typed, strings.ToLower(name))
 		if distance == 2 && sortedLetters(typed) == sortedLetters(name) {
 			distance = 0 // two letters swapped, the likeliest slip of all
 		}
 		if len(typed) >= 3 && strings.HasPrefix(name, typed) {
-			distance = min(distance, 2)
+			distance = min(distance, allowed)
 		}
 		if distance < bestDistance && distance < len(typed) {
 			best, bestDistance = name, distance

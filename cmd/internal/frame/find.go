@@ -57,12 +57,13 @@ func (p *Program) find(args []string) (Verb, []string, error) {
 			if n == len(words) {
 				return Verb{Name: name}, rest, fault.Usage("it needs one of: %s", strings.Join(next, ", ")).Try("%s --help", name)
 			}
-			return Verb{Name: name}, rest, fault.Usage("there is no verb %q", name+" "+words[n]).Try("%s --help", name).Suggest(words[n], next)
+			unknown := fault.Usage("there is no verb %q", name+" "+words[n]).Try("%s --help", name)
+			return Verb{Name: name}, rest, offer(unknown, guessWord(words[n], next))
 		}
 	}
-	unknown := fault.Usage("there is no verb %q", strings.Join(words, " ")).Try("--help")
+	unknown := fault.Usage("there is no verb %q", strings.Join(words[:min(len(words), 1)], " ")).Try("--help")
 	if len(words) > 0 {
-		unknown = unknown.Suggest(words[0], p.NounNames())
+		unknown = offer(unknown, p.guessNoun(words[0]))
 	}
 	return Verb{}, args, unknown
 }

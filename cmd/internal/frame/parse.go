@@ -57,12 +57,22 @@ func (v Verb) parse(words []string, stdin io.Reader) (*grammar, error) {
 	if _, err := g.Parse(shieldProse(words)); err != nil {
 		message, suggestion, suggests := strings.Cut(strings.ReplaceAll(err.Error(), proseMark, ""), ", did you mean ")
 		usage := fault.Usage("%s", strings.Replace(message, `one of "",`, "one of ", 1))
-		if suggests {
+		switch {
+		case suggests:
 			return nil, usage.Hintf("did you mean %s", suggestion)
+		case v.Example != "" && isAboutShape(message):
+			return nil, usage.Hintf("for example: bashy %s", v.Example)
 		}
 		return nil, usage.Try("%s --help", v.Name)
 	}
 	return g, nil
+}
+
+// isAboutShape says that kong found a word too many or too few, which an example explains best.
+func isAboutShape(message string) bool {
+	return slices.ContainsFunc([]string{"unexpected argument ", "missing flags: ", `expected "<`}, func(start string) bool {
+		return strings.HasPrefix(message, start)
+	})
 }
 
 // proseMark goes before a word that kong must not take for a flag. No real argument holds a NUL.
