@@ -39,6 +39,11 @@ type Host struct {
 	// came from a prompt or standard input, not from a script file.
 	Verb func(name string, typed bool) Program
 
+	// VerbApart may give the arguments with which this executable runs the verb
+	// in at.Args. Main's shell then starts that like any program, so that a
+	// signal lets it tidy up. With nil, the verb runs in process.
+	VerbApart func(at Invocation, typed bool) []string
+
 	// Registered finds the registered command that fills in for at.Args[0]
 	// where Bash would say "command not found", or returns nil.
 	Registered func(at Invocation) Program

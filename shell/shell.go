@@ -37,6 +37,9 @@ func (h Host) config() interp.Config {
 	if h.Verb != nil {
 		config.Verb = func(name string, typed bool) interp.Program { return h.Verb(name, typed).adapted() }
 	}
+	if h.VerbApart != nil {
+		config.VerbApart = func(at interp.Invocation, typed bool) []string { return h.VerbApart(Invocation(at), typed) }
+	}
 	if h.Registered != nil {
 		config.Registered = func(at interp.Invocation) interp.Program { return h.Registered(Invocation(at)).adapted() }
 	}

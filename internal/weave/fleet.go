@@ -70,7 +70,7 @@ func (w *Weave) Run(ctx context.Context, fleet Fleet) (outcomes []Outcome, err e
 			}
 		}
 		if len(outcomes) == len(tried) {
-			return outcomes, cmp.Or(err, context.Cause(ctx), errUnlanded(outcomes))
+			return outcomes, cmp.Or(err, errStopped(ctx), errUnlanded(outcomes))
 		}
 		outcomes = append(outcomes, allThatHaveEnded(ended)...)
 	}
@@ -104,6 +104,13 @@ func (w *Weave) checkFleet(ctx context.Context, name string) (_ string, err erro
 		_, err = w.readBase(ctx, name)
 	}
 	return name, err
+}
+
+func errStopped(ctx context.Context) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	return fault.Failed("the run was stopped: %w", context.Cause(ctx)).Hintf("all work is kept; run it again to resume")
 }
 
 func errUnlanded(outcomes []Outcome) error {

@@ -18,7 +18,10 @@ func IsAgent(env environ.Env) bool {
 }
 
 // Advise explains a failure, and counts it under the failing command's own BASHY_HOME.
-func Advise(failure shell.Failure) []string {
+func (p *Program) Advise(failure shell.Failure) []string {
+	if name := failure.Args[0]; failure.Status == 127 && failure.Path == "" && p.noun(name) != nil {
+		return []string{name + ` is a verb; write "bashy ` + name + `"`}
+	}
 	var advisor preflight.Advisor
 	if home := (&rings.Site{Dir: failure.Dir, Env: failure.Env}).Home(); home != "" {
 		advisor.Memory = filepath.Join(home, "cache", "failures")
@@ -30,8 +33,9 @@ func Advise(failure shell.Failure) []string {
 // speaks only to an agent or a terminal.
 func (p *Program) ProcessHost() shell.Host {
 	host, env := p.Host(), environ.Env(os.Environ())
+	host.VerbApart = p.verbApart
 	if env.Get("BASHY_ADVISOR") != "off" && (IsAgent(env) || IsTerminal(os.Stderr)) {
-		host.Advise = Advise
+		host.Advise = p.Advise
 	}
 	return host
 }

@@ -51,7 +51,9 @@ func (p *Program) noun(name string) *Noun {
 func (p *Program) Claims(args []string) bool {
 	words, _ := leadingWords(args)
 	if len(words) == 0 {
-		return len(args) > 0 && args[0] == "--help" || slices.Contains(args[:min(len(args), 2)], dryRunFlag) && args[0] != "-c"
+		// To Bash, -h is an option that is on anyway: whoever types it alone wants help, not a new prompt.
+		asksHelp := len(args) > 0 && args[0] == "--help" || len(args) == 1 && args[0] == "-h" && IsTerminal(os.Stdin)
+		return asksHelp || slices.Contains(args[:min(len(args), 2)], dryRunFlag) && args[0] != "-c"
 	}
 	if len(args) > 1 && args[1] == "--help" && shell.HasTool(args[0]) {
 		return true
@@ -61,13 +63,15 @@ func (p *Program) Claims(args []string) bool {
 
 // isMistyped says that a word is close to a verb, and is nothing that the shell could run.
 func (p *Program) isMistyped(word string) bool {
-	if strings.ContainsAny(word, `/\.`) || shell.HasTool(word) || fault.Nearest(word, p.NounNames()) == "" {
+	if strings.ContainsAny(word, `/\.`) || shell.HasTool(word) {
+		return false
+	}
+	if _, err := os.Stat(word); err == nil || len(p.guessNoun(word)) == 0 {
 		return false
 	}
 	dir, _ := os.Getwd()
-	_, noScript := os.Stat(word)
 	_, notOnPath := process.Find(word, dir, os.Environ())
-	return noScript != nil && notOnPath != nil && p.Host().Registered(shell.Invocation{Args: []string{word}, Env: os.Environ(), Dir: dir}) == nil
+	return notOnPath != nil && p.Host().Registered(shell.Invocation{Args: []string{word}, Env: os.Environ(), Dir: dir}) == nil
 }
 
 // Main runs the verb in os.Args as the whole process.
@@ -95,7 +99,7 @@ func (p *Program) Run(ctx context.Context, in shell.Invocation, origin Origin) (
 	if err != nil {
 		return call.finish(verb.Name, nil, err)
 	}
-	if origin == wholeProcess && verb.Effects&(Spawns|Waits) != 0 {
+	if origin == wholeProcess && verb.hearsSignals() {
 		// Other verbs may simply die: a write is whole or absent.
 		var stop context.CancelFunc
 		call.Context, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -176,6 +180,18 @@ func (p *Program) host(typedOrigin Origin) shell.Host {
 			return converted
 		},
 	}
+}
+
+// verbApart gives a process of its own to a verb that hears signals. In the
+// shell's process it would die with the shell, and leave its agents running.
+func (p *Program) verbApart(at shell.Invocation, typed bool) []string {
+	if verb, _, err := p.find(at.Args); err != nil || !verb.hearsSignals() {
+		return nil
+	}
+	if !typed && environ.Env(at.Env).Get("BASHY_AGENTIC") == "1" && !hasFlag(at.Args, "--json", "--no-json") {
+		return append([]string{"--no-json"}, at.Args...) // the new process cannot tell that it stood in a script
+	}
+	return at.Args
 }
 
 // Shell runs stored code, given as a command line such as bashy -c SCRIPT. It

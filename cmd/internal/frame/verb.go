@@ -34,6 +34,9 @@ const (
 	Waits  // may run until it is interrupted, which is then no failure
 )
 
+// hearsSignals says that the verb has something to do when it is interrupted.
+func (v Verb) hearsSignals() bool { return v.Effects&(Spawns|Waits) != 0 }
+
 // Result is what a verb returns: a pointer to a struct, whose JSON fields are
 // the verb's --json document.
 type Result interface {

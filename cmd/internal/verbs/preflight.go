@@ -205,7 +205,7 @@ func (a runScript) run(c *frame.Call) (*envelope, error) {
 		in.Stdout, in.Stderr = stdout, stderr
 	}
 	began := time.Now()
-	result.Exit = shell.Run(c, result.collectHints(c.Program.ScriptHost()), in)
+	result.Exit = shell.Run(c, result.collectHints(c.Program), in)
 	result.DurationMS, result.Stdout, result.Stderr = time.Since(began).Milliseconds(), stdout.String(), stderr.String()
 	result.StdoutDropped, result.StderrDropped = stdout.Dropped(), stderr.Dropped()
 	result.Truncated = result.StdoutDropped+result.StderrDropped > 0
@@ -213,13 +213,14 @@ func (a runScript) run(c *frame.Call) (*envelope, error) {
 }
 
 // collectHints keeps the advisor's words out of the script's own standard error.
-func (e *envelope) collectHints(host shell.Host) shell.Host {
+func (e *envelope) collectHints(p *frame.Program) shell.Host {
 	const most = 20
+	host := p.ScriptHost()
 	var mu sync.Mutex
 	host.Advise = func(failure shell.Failure) []string {
 		mu.Lock()
 		defer mu.Unlock()
-		for _, hint := range frame.Advise(failure) {
+		for _, hint := range p.Advise(failure) {
 			if len(e.Hints) < most && !slices.Contains(e.Hints, hint) {
 				e.Hints = append(e.Hints, hint)
 			}

@@ -30,6 +30,7 @@ type Config struct {
 	Verb       func(name string, typed bool) Program
 	Registered func(Invocation) Program
 	Standalone func(Invocation) (Invocation, bool)
+	VerbApart  func(at Invocation, typed bool) []string
 	Tool       func(name string) tool.Func
 	Diff       func(before, after []string) []tool.Edit
 	Effects    Effects // nil is System

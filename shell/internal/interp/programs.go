@@ -19,6 +19,9 @@ func (sh *Shell) dispatchProgram(args []string, final bool) int {
 		return 1
 	}
 	path := sh.findAndRemember(name)
+	if self, line := sh.verbApart(args, path); line != nil {
+		return sh.runExternal(self, line, final)
+	}
 	if final && sh.launching == nil {
 		sh.endAsRegistered(args, path)
 	}
@@ -37,6 +40,11 @@ func (sh *Shell) dispatchProgram(args []string, final bool) int {
 	if sh.on(optAutocd) && sh.on(optInteractive) && sh.isDirectory(name) {
 		return sh.runBuiltin(findBuiltin("cd"), []string{"--", name})
 	}
+	return sh.runExternal(path, args, final)
+}
+
+// runExternal runs the program at path as a real process.
+func (sh *Shell) runExternal(path string, args []string, final bool) int {
 	if final && sh.launching == nil {
 		sh.becomeProgram(path, args, sh.environ())
 	}

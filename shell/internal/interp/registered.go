@@ -21,6 +21,29 @@ func (sh *Shell) standalone(args []string) (self string, in Invocation, ok bool)
 	return self, in, ok && err == nil
 }
 
+// verbApart is the program and the command line for a verb that the host wants
+// in a real process, or nothing. path is where PATH has args[0].
+func (sh *Shell) verbApart(args []string, path string) (self string, line []string) {
+	w := sh.world
+	if args[0] == "bashy" && len(args) > 1 {
+		args = args[1:]
+	} else if path != "" || sh.bareVerb(args[0]) == nil || sh.tables.functions.value["command_not_found_handle"] != nil {
+		return "", nil
+	}
+	if w.VerbApart == nil || !w.canStartItself() || w.invoked.Plain {
+		return "", nil
+	}
+	words := w.VerbApart(Invocation{Args: args, Env: sh.environ(), Dir: filepath.FromSlash(sh.Dir)}, sh.Typed)
+	if words == nil {
+		return "", nil
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", nil
+	}
+	return self, append([]string{"bashy"}, words...)
+}
+
 // runRegistered runs the program in process only where it must.
 func (sh *Shell) runRegistered(program Program, args []string) int {
 	sh.refuseLaunch()
