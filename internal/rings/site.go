@@ -111,7 +111,7 @@ func (s *Site) Ring(scope Scope) (*Ring, error) {
 	switch {
 	case scope == Repo && s.Project() == nil:
 		return nil, fault.Precondition("there is no repo ring here: %s is not in a git repository", s.Dir).
-			Hintf("go to one, or use --ring host")
+			Hintf("cd to one; outside, there are only the host and agent rings")
 	case scope == Repo:
 		ring.Dir = filepath.Join(s.Project().CommonDir, "bashy", "repo.git")
 	case scope != Host && scope != Agent:

@@ -3,6 +3,7 @@ package weave
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -64,6 +65,15 @@ func (w *Weave) defaultBase(ctx context.Context) (string, error) {
 	return name, err
 }
 
+// Here is the issue whose workspace the caller stands in.
+func (w *Weave) Here(ctx context.Context) (string, error) {
+	ref, _ := w.git.At(w.project.Root).Head(ctx) // a checkout on no branch is no issue's
+	if id, ours := strings.CutPrefix(ref, "refs/heads/"+branchPrefix); ours && checkID(id) == nil {
+		return id, nil
+	}
+	return "", fault.Usage("outside a workspace, it needs an issue's id").Try("weave list")
+}
+
 // advance moves the base to a descendant. Where it is checked out, git moves
 // the files too, and refuses to overwrite any edit or any untracked or ignored
 // file. The step is never interrupted by us: git outlives even our death.
@@ -87,7 +97,20 @@ func (w *Weave) advance(ctx context.Context, b base, to string) error {
 	case b.checkout == "":
 		return err
 	}
-	return fault.Precondition("%s cannot move in %s: %w", b.name, b.checkout, err).Hintf("commit or stash what is in the way there, and pull again")
+	if files := filesInTheWay(err); len(files) > 0 {
+		err = fmt.Errorf("that would overwrite what you have not committed in %s", strings.Join(files, ", "))
+	}
+	return fault.Precondition("%s cannot move in %s: %w", b.name, b.checkout, err).Hintf(`commit or stash what is in the way there, then try "bashy weave pull"`)
+}
+
+// filesInTheWay lists the files that git refused to overwrite. In any language, it indents them by a tab.
+func filesInTheWay(err error) (files []string) {
+	for line := range strings.Lines(err.Error()) {
+		if file, ok := strings.CutPrefix(line, "\t"); ok {
+			files = append(files, strings.TrimSpace(file))
+		}
+	}
+	return files
 }
 
 func (w *Weave) fastForward(ctx context.Context, b base, to string) error {

@@ -51,7 +51,7 @@ func (c *Call) finish(verb string, result Result, err error) (status int) {
 			result.Render(c.Screen)
 		}
 		if failure != nil {
-			c.Screen.NoteText(strings.TrimSpace("bashy "+verb) + ": " + failure.Error())
+			c.Screen.Afterword(strings.TrimSpace("bashy "+verb) + ": " + failure.Error())
 		}
 	}
 	switch err := c.Screen.Flush(); {

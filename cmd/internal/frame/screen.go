@@ -146,6 +146,14 @@ func (s *Screen) NoteText(text string) {
 	}
 }
 
+// Afterword is NoteText that a terminal shows below what has been printed, where the eye is.
+func (s *Screen) Afterword(text string) {
+	if s.Terminal {
+		_ = s.Flush() // the last Flush reports it again
+	}
+	s.NoteText(text)
+}
+
 func (s *Screen) writeErr(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

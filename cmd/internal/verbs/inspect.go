@@ -72,6 +72,8 @@ type situation struct {
 	Skills      []string      `json:"skills"`
 	Recommended []string      `json:"recommended"`
 	Actions     actionCounts  `json:"actions"`
+
+	freshClone bool
 }
 
 func inspectContext(_ struct{}, c *frame.Call) (*situation, error) {
@@ -151,6 +153,7 @@ func (s *situation) probeRings(c *frame.Call) error {
 		if tip, _ := ring.Tip(); tip != "" && !ring.HasSynced() {
 			s.NeverSynced = append(s.NeverSynced, ring.Scope)
 		}
+		s.freshClone = s.freshClone || awaitsFirstPull(c, ring)
 	}
 	letters, err := mail.Mailbox{Reach: reach, Reader: c.Site.Actor, Selectors: selectors()}.List(mail.Filter{})
 	if err != nil {
@@ -174,6 +177,7 @@ func (s *situation) recommend() {
 			s.Recommended = append(s.Recommended, "bashy "+command)
 		}
 	}
+	add(s.freshClone, "sync --pull")
 	add(s.UnreadMail > 0, "inbox")
 	add(len(s.Held) > 0, "todo list --mine")
 	add(len(s.Held) == 0 && s.ReadyWork > 0, "todo next")

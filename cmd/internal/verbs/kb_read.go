@@ -62,6 +62,9 @@ func (a kbSearch) run(c *frame.Call) (*findings, error) {
 }
 
 func (a kbSearch) search(c *frame.Call, reach []*rings.Ring) (*findings, error) {
+	for _, ring := range reach {
+		noteFirstPull(c, ring)
+	}
 	found, err := kb.Search(c, reach, kb.Query{Text: a.text(), Limit: a.Limit, Forms: a.Form, Filter: a.filter()})
 	return frame.OK(&findings{a.text(), found}, err)
 }

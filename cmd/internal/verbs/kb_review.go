@@ -1,6 +1,9 @@
 package verbs
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/bashy/bashy/cmd/internal/frame"
 	"github.com/bashy/bashy/internal/rings"
 	"github.com/bashy/bashy/internal/rings/kb"
@@ -35,11 +38,28 @@ func (r *review) Render(s *frame.Screen) {
 	}
 	whole := func(slug string) string { return slug }
 	part("Read", r.Read, whole)
-	part("Observed", r.Observed, short)
+	part("Observed", latestOfEach(r.Observed), short)
 	part("Left as candidate", r.Candidates, whole)
 	if len(r.Read)+len(r.Observed)+len(r.Candidates) == 0 {
 		s.Note(`nothing was read, observed or noted; if you learned something, try "bashy kb note add"`)
 	}
+}
+
+// latestOfEach folds events that read alike, such as a fleet's many runs of one gate.
+func latestOfEach(events []kb.LooseEnd) (folded []kb.LooseEnd) {
+	counts := map[string]int{}
+	for _, event := range slices.Backward(events) {
+		if counts[event.Title]++; counts[event.Title] == 1 {
+			folded = append(folded, event)
+		}
+	}
+	slices.Reverse(folded)
+	for i, event := range folded {
+		if count := counts[event.Title]; count > 1 {
+			folded[i].Title += fmt.Sprintf(", %d times", count)
+		}
+	}
+	return folded
 }
 
 type kbDoctor struct{ frame.InRing }

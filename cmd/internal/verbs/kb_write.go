@@ -186,7 +186,7 @@ func (a kbObserve) Validate() error {
 	reported, witnessed := a.Ran || a.Passed, len(a.Command) > 0
 	switch {
 	case strings.TrimSpace(a.Kind) == "":
-		return fault.Usage("--kind is empty")
+		return fault.Usage("it needs --kind: gate, tool-result, or a word of your own")
 	case a.Kind != kb.KindGate && (reported || witnessed):
 		return fault.Usage("--ran, --passed and a command are only for --kind gate")
 	case reported && witnessed:

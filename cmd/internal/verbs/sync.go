@@ -66,9 +66,25 @@ func (a syncRings) run(c *frame.Call) (*synced, error) {
 	return result, failed
 }
 
+// awaitsFirstPull says that a repo ring is empty, as in a fresh clone, and has a remote that may fill it.
+func awaitsFirstPull(c *frame.Call, ring *rings.Ring) bool {
+	if tip, err := ring.Tip(); ring.Scope != rings.Repo || tip != "" || err != nil {
+		return false
+	}
+	remote, err := ring.Remote(c)
+	return err == nil && remote.URL != ""
+}
+
+// noteFirstPull keeps a person from taking a fresh clone's empty list for the project's.
+func noteFirstPull(c *frame.Call, ring *rings.Ring) {
+	if !c.JSON && awaitsFirstPull(c, ring) {
+		c.Screen.Note(`git clone does not bring the repo ring; for what others have shared, try "bashy sync --pull"`)
+	}
+}
+
 func (r *synced) Render(s *frame.Screen) {
 	if len(r.Rings) == 0 {
-		s.Note(`no ring has a remote; try "bashy ring remote URL"`)
+		s.Note(`no ring has a remote; give the project an origin, or try "bashy ring remote URL"`)
 	}
 	for _, ring := range r.Rings {
 		switch {

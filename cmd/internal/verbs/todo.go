@@ -250,6 +250,7 @@ func (a todoList) run(c *frame.Call) (*todoItems, error) {
 	if err != nil {
 		return nil, err
 	}
+	noteFirstPull(c, ring)
 	filter := work.Filter{All: a.All, Ready: a.Ready}
 	if a.Mine {
 		filter.Holder = c.Site.Actor.ID
@@ -259,7 +260,7 @@ func (a todoList) run(c *frame.Call) (*todoItems, error) {
 }
 
 func (l *todoItems) Render(s *frame.Screen) {
-	s.Table(todoTable(l.Todos), fmt.Sprintf("no such todos in the %s ring", l.Ring))
+	s.Table(todoTable(l.Todos), fmt.Sprintf("no todos to list in the %s ring", l.Ring))
 }
 
 func todoTable(items []work.Item) *frame.Table {

@@ -120,6 +120,29 @@ func withLocalWeave[R any](c *frame.Call, do func(*weave.Weave) (*R, error)) (*R
 	return withWeave(c, throughRemote{}, do)
 }
 
+// issueAtHand is an issue that need not be named in its own workspace.
+type issueAtHand struct {
+	ID string `arg:"" optional:"" help:"The issue's id, or the start of it. The default is that of the workspace you are in."`
+}
+
+func (i issueAtHand) resolve(c *frame.Call, w *weave.Weave) (string, error) {
+	if i.ID != "" {
+		return i.ID, nil
+	}
+	return w.Here(c)
+}
+
+// withIssue is withLocalWeave for a verb that looks at one issue.
+func withIssue[R any](c *frame.Call, issue issueAtHand, look func(w *weave.Weave, id string) (*R, error)) (*R, error) {
+	return withLocalWeave(c, func(w *weave.Weave) (*R, error) {
+		id, err := issue.resolve(c, w)
+		if err != nil {
+			return nil, err
+		}
+		return look(w, id)
+	})
+}
+
 type namedIssue struct {
 	ID string `arg:"" help:"The issue's id, or the start of it."`
 }

@@ -54,7 +54,7 @@ func (l *workspaceList) Render(s *frame.Screen) {
 	for _, w := range l.Workspaces {
 		table.StyledRow(styles[w.State], w.ID, w.State, w.Holder, strconv.Itoa(len(w.Files)), w.Title)
 	}
-	s.Table(table, "there are no workspaces")
+	s.Table(table, `there are no workspaces; "bashy todo list" shows the issues, and "bashy weave start ID" makes one`)
 	for _, w := range l.Workspaces {
 		for _, overlap := range w.Overlaps {
 			if w.ID < overlap.ID {
@@ -79,13 +79,13 @@ func some(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-type weaveStatus struct{ namedIssue }
+type weaveStatus struct{ issueAtHand }
 
 type workspaceStatus struct{ weave.Status }
 
 func (a weaveStatus) run(c *frame.Call) (*workspaceStatus, error) {
-	return withLocalWeave(c, func(w *weave.Weave) (*workspaceStatus, error) {
-		status, err := w.Status(c, a.ID)
+	return withIssue(c, a.issueAtHand, func(w *weave.Weave, id string) (*workspaceStatus, error) {
+		status, err := w.Status(c, id)
 		return frame.OK(&workspaceStatus{status}, err)
 	})
 }
@@ -131,13 +131,13 @@ func (a weavePath) run(c *frame.Call) (*workspacePath, error) {
 
 func (p *workspacePath) Render(s *frame.Screen) { s.Raw(p.Path + "\n") }
 
-type weaveDiff struct{ namedIssue }
+type weaveDiff struct{ issueAtHand }
 
 type workspaceDiff struct{ weave.Changes }
 
 func (a weaveDiff) run(c *frame.Call) (*workspaceDiff, error) {
-	return withLocalWeave(c, func(w *weave.Weave) (*workspaceDiff, error) {
-		changes, err := w.Diff(c, a.ID)
+	return withIssue(c, a.issueAtHand, func(w *weave.Weave, id string) (*workspaceDiff, error) {
+		changes, err := w.Diff(c, id)
 		return frame.OK(&workspaceDiff{changes}, err)
 	})
 }

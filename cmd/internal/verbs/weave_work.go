@@ -57,6 +57,9 @@ func (p *placedWorkspace) Render(s *frame.Screen) {
 		s.Raw(p.Path + "\n")
 	}
 	s.Note("issue %s is %s, on %s: %s", p.ID, p.State, p.Branch, p.Title)
+	if p.State == weave.Idle {
+		s.Note(`work in its folder; "bashy weave pull %s" lands what you did`, p.ID)
+	}
 }
 
 // placed keeps a workspace that exists beside the error of its agent.
@@ -176,7 +179,7 @@ func (r *fleetResult) Render(s *frame.Screen) {
 	s.Table(table, "nothing is ready")
 	for _, issue := range r.Issues {
 		if !issue.Landed && !r.failureIsTheError {
-			s.NoteText(issue.Error.Error())
+			s.Afterword(issue.Error.Error())
 		}
 	}
 }

@@ -107,6 +107,9 @@ func (p *page) into(files versions.Files, changes fieldpath.Changes) (*Skill, er
 		}
 		p.set(path, value)
 	}
+	if p.field("description") == "" {
+		return nil, fault.Usage("a skill needs a description").Hintf("say when to use it, with --description or --set description=TEXT")
+	}
 	if err := p.check(); err != nil {
 		return nil, fault.Usage("%w", err).Hintf("correct it, and try again")
 	}
