@@ -70,7 +70,8 @@ check_syntax() {
     } | sort -u >"$work/scripts"
   fi
   while IFS= read -r script; do
-    bash -O extglob -n "$script" 2>/dev/null || echo "refused $script"
+    # Bash 5.2 stops at some syntax errors inside [[ ]] with the status 0.
+    complaint=$(bash -O extglob -n "$script" 2>&1) && [[ $complaint != *conditional* ]] || echo "refused $script"
   done <"$work/scripts"
   wc -l <"$work/scripts"
 }

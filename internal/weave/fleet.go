@@ -25,7 +25,7 @@ type Fleet struct {
 // Step is something that has happened to an issue in a fleet.
 type Step struct {
 	ID, Title string
-	What      string // Started, HandedBack, Landed or Failed
+	What      string // Started, HandedBack, HeldUp, Landed or Failed
 	Detail    string
 }
 
@@ -33,6 +33,7 @@ type Step struct {
 const (
 	Started    = "started"
 	HandedBack = "handed back"
+	HeldUp     = "held up" // its work is whole, and weave pull can land it later
 )
 
 func (f Fleet) report(issue *work.Todo, what, detail string) {
@@ -133,7 +134,11 @@ func (w *Weave) workIssue(ctx context.Context, fleet Fleet, issue work.Item, swe
 	s.end()
 	if err != nil {
 		s.lease.Release()
-		fleet.reportFault(issue.Todo, Failed, err)
+		if s.State == Finished {
+			fleet.reportFault(issue.Todo, HeldUp, err)
+		} else {
+			fleet.reportFault(issue.Todo, Failed, err)
+		}
 		return outcome.ended(s.dossier, began, err)
 	}
 	fleet.report(issue.Todo, Landed, fmt.Sprintf("as %.12s", s.Landed))

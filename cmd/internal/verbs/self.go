@@ -105,6 +105,7 @@ func (r *uninstalled) Render(s *frame.Screen) {
 	if len(r.Removed) == 0 {
 		s.Note("nothing was taken back")
 	}
+	s.Note("your rings and workspaces stay")
 }
 
 type selfDefaults struct {

@@ -142,7 +142,7 @@ func (a weaveRun) run(c *frame.Call) (*fleetResult, error) {
 		}
 		w.Output = nil // twenty set-ups at once would be noise
 		outcomes, err := w.Run(c, weave.Fleet{Plan: plan, Size: a.Jobs, Retries: a.Retries, Report: func(step weave.Step) {
-			style := map[string]frame.Style{weave.HandedBack: frame.Yellow, weave.Landed: frame.Green, weave.Failed: frame.Red}[step.What]
+			style := map[string]frame.Style{weave.HandedBack: frame.Yellow, weave.HeldUp: frame.Yellow, weave.Landed: frame.Green, weave.Failed: frame.Red}[step.What]
 			c.Screen.StyledNote(style, "%s  %s  %-11s  %s (%s)", time.Now().Format(time.TimeOnly), step.ID, step.What, step.Title, step.Detail)
 		}})
 		return summarise(outcomes, err)
