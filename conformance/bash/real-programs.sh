@@ -71,7 +71,9 @@ check_syntax() {
   fi
   while IFS= read -r script; do
     # Bash 5.2 stops at some syntax errors inside [[ ]] with the status 0.
-    complaint=$(bash -O extglob -n "$script" 2>&1) && [[ $complaint != *conditional* ]] || echo "refused $script"
+    if ! bash -O extglob -n "$script" 2>complaint || grep -q conditional complaint; then
+      echo "refused $script"
+    fi
   done <"$work/scripts"
   wc -l <"$work/scripts"
 }
